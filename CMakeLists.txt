@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpu-workbench VERSION 0.1.0 LANGUAGES CXX)
+
+option(GPUWB_WINDOW "Build the Qt window" ON)
+option(GPUWB_CUDA "Build the CUDA plugin when a CUDA Toolkit is found" ON)
+option(GPUWB_TESTS "Build the tests" ON)
+option(GPUWB_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/packaging/cmake")
+include(Parts)
+
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(backends)
+if(GPUWB_WINDOW)
+    find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets PrintSupport)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+
+if(GPUWB_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
+include(Install)

@@ -1,0 +1,104 @@
+#include "app/cli/commands.hpp"
+#include "core/model/errors.hpp"
+#include "core/model/session.hpp"
+#include "core/model/text.hpp"
+#include "core/worker/worker.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+namespace gpuwb::cli {
+namespace {
+
+Preset read_preset(const std::string& name) {
+    if (const auto preset = from_name<Preset>(lowercase(name))) {
+        return *preset;
+    }
+    throw InputError(fmt::format("unknown preset '{}'; choose from {}", name, join(all_names<Preset>())));
+}
+
+/// CLI11 names what is wrong; this adds the choices.
+std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
+    std::vector<std::string> choices;
+    if (app.get_subcommands().empty()) {
+        for (const CLI::App* command : app.get_subcommands({})) {
+            choices.push_back(command->get_name());
+        }
+        const auto words = app.remaining();
+        return fmt::format("{}; choose from {}, or see gpuwb --help", words.empty() ? "no command" : fmt::format("unknown command '{}'", words.front()), join(choices));
+    }
+    const CLI::App& command = *app.get_subcommands().front();
+    for (const CLI::Option* option : command.get_options()) {
+        choices.push_back(option->get_name());
+    }
+    return fmt::format("{}; gpuwb {} takes {}", error.what(), command.get_name(), join(choices));
+}
+
+int dispatch(int argc, char** argv) {
+    CLI::App app("GPU Workbench measures a GPU, checks every answer, and says what disturbed the run.", "gpuwb");
+    app.set_version_flag("--version", "gpuwb " + product_version());
+    app.footer("Exit codes: 0 done; 1 a point failed or was wrong; 2 bad usage, bad file or no device; 130 interrupted.");
+    app.require_subcommand(1);
+
+    bool json = false;
+    const auto add_command = [&](const char* name, const char* help) {
+        CLI::App* command = app.add_subcommand(name, help);
+        command->add_flag("--json", json, "Print JSON for scripts");
+        return command;
+    };
+    const CLI::App* devices_command = add_command("devices", "List the devices, and what is missing");
+    const CLI::App* tests_command = add_command("tests", "List the tests and their parameters");
+
+    Request request;
+    std::string preset(name_of(request.preset));
+    std::string file;
+    CLI::App* run_command = add_command("run", "Measure");
+    run_command->add_option("TEST", request.tests, "Tests to run (default: all)");
+    run_command->add_option("-d,--device", request.devices, "A device such as cuda:0; may be repeated (default: all)")
+        ->type_name("DEVICE")->delimiter(',')->allow_extra_args(false);
+    run_command->add_option("--preset", preset, "quick (default), standard or thorough")->type_name("PRESET");
+    run_command->add_option("--set", request.settings, "A parameter's values; TEST.NAME limits it to one test")
+        ->type_name("NAME=V[,V...]")->allow_extra_args(false);
+    const CLI::Option* output = run_command->add_option("-o,--output", file, "Save the session here (default: in your data folder)")->type_name("FILE");
+
+    CLI::App* show_command = add_command("show", "Print a saved session");
+    show_command->add_option("FILE", file, "A .gpuwb file")->required();
+    app.add_subcommand("worker", "Do a job from standard input; run and the window start this");
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& shown) {
+        return app.exit(shown);
+    } catch (const CLI::ParseError& error) {
+        throw InputError(usage_error(app, error));
+    }
+    if (devices_command->parsed()) {
+        return devices(json);
+    }
+    if (tests_command->parsed()) {
+        return tests(json);
+    }
+    if (run_command->parsed()) {
+        request.preset = read_preset(preset);
+        return run(request, output->empty() ? std::nullopt : std::optional(file), json);
+    }
+    if (show_command->parsed()) {
+        return show(file, json);
+    }
+    serve();
+}
+
+} // namespace
+} // namespace gpuwb::cli
+
+int main(int argc, char** argv) {
+    try {
+        return gpuwb::cli::dispatch(argc, argv);
+    } catch (const gpuwb::InputError& error) {
+        gpuwb::cli::tell(error.what());
+        return gpuwb::cli::exit_bad_input;
+    } catch (const std::exception& error) {
+        gpuwb::cli::tell(error.what());
+        return gpuwb::cli::exit_point_failed;
+    }
+}

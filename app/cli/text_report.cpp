@@ -1,0 +1,183 @@
+#include "app/cli/text_report.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/experiments/plan.hpp"
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+#include "core/views/headlines.hpp"
+#include "core/views/table.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb::cli {
+namespace {
+
+std::size_t width_of(std::string_view utf8) {
+    return std::ranges::count_if(utf8, [](char c) { return (static_cast<unsigned char>(c) & 0xc0) != 0x80; });
+}
+
+/// Collects lines. All text passes through `printable` here, whatever its source.
+class Page {
+public:
+    void line(std::string_view text = "") {
+        std::string safe = printable(text);
+        safe.erase(safe.find_last_not_of(' ') + 1);
+        lines_.push_back(std::move(safe));
+    }
+
+    /// `lead` starts the first line, and as many spaces the others.
+    void paragraph(std::string lead, std::string_view text) {
+        constexpr std::size_t most_columns = 100;
+        const std::size_t indent = width_of(lead);
+        for (const std::string& word : split(text, ' ')) {
+            if (width_of(lead) > indent && width_of(lead) + width_of(word) > most_columns) {
+                line(lead);
+                lead.assign(indent, ' ');
+            }
+            lead += word + " ";
+        }
+        line(lead);
+    }
+
+    void table(const Table& table) {
+        std::vector<std::vector<Cell>> rows(1);
+        for (const Column& column : table.columns) {
+            rows.front().push_back({column.title});
+        }
+        rows.insert(rows.end(), table.rows.begin(), table.rows.end());
+        std::vector<std::size_t> widths(table.columns.size());
+        for (const auto& row : rows) {
+            for (std::size_t i = 0; i < row.size(); ++i) {
+                widths[i] = std::max(widths[i], width_of(row[i].text));
+            }
+        }
+        for (const auto& row : rows) {
+            std::string text;
+            for (std::size_t i = 0; i < row.size(); ++i) {
+                const std::string padding(widths[i] - width_of(row[i].text), ' ');
+                text += "  " + (table.columns[i].numeric ? padding + row[i].text : row[i].text + padding);
+            }
+            line(text);
+        }
+    }
+
+    [[nodiscard]] std::string text() const { return join(lines_, "\n"); }
+
+private:
+    std::vector<std::string> lines_;
+};
+
+Table device_table(const std::vector<DeviceInfo>& devices) {
+    Table table{.columns = {{"Device"}, {"Name"}, {"Details"}}};
+    for (const DeviceInfo& device : devices) {
+        table.rows.push_back({{device.id}, {device.name}, {describe(device)}});
+    }
+    return table;
+}
+
+void add_test(Page& page, const Session& session, const Diagnosis& diagnosis, const std::string& test) {
+    const Experiment* experiment = find_experiment(test);
+    Table table = results_table(session, diagnosis, test);
+    // After Ctrl-C these can be most of the plan; the verdict counts them.
+    for (std::size_t row = table.rows.size(); row-- > 0;) {
+        if (session.results[table.results[row]].status == Status::cancelled) {
+            table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(row));
+        }
+    }
+    if (!table.rows.empty()) {
+        page.line();
+        page.line(experiment != nullptr ? fmt::format("{}: {}", experiment->title, experiment->question) : test);
+        page.table(table);
+    }
+}
+
+void add_headlines(Page& page, const Session& session, const Diagnosis& diagnosis) {
+    Table table{.columns = {{"Figure"}, {"Device"}, {"Median", true}, {"Conditions"}}};
+    for (const HeadlineCard& card : headlines(session, diagnosis)) {
+        for (const Figure& figure : card.figures) {
+            const std::string flags = figure.flags.empty() ? "" : fmt::format(" [{}]", join(figure.flags));
+            table.rows.push_back({{card.title}, {figure.device_label}, {figure.value}, {figure.conditions + flags}});
+        }
+    }
+    if (!table.rows.empty()) {
+        page.line();
+        page.line("Headlines");
+        page.table(table);
+    }
+}
+
+void add_findings(Page& page, const Diagnosis& diagnosis) {
+    if (diagnosis.findings.empty() && diagnosis.passed.empty() && diagnosis.not_checked.empty()) {
+        return;
+    }
+    const auto lead = [](std::string_view word) { return fmt::format("  {:<13}", word); };
+    page.line();
+    page.line("Findings");
+    for (const Finding& finding : diagnosis.findings) {
+        page.paragraph(lead(name_of(finding.severity)), fmt::format("{}: {}.", finding.id, finding.headline));
+        page.paragraph(lead(""), finding.evidence);
+        page.paragraph(lead(""), finding.action);
+    }
+    for (const Check& check : diagnosis.passed) {
+        page.paragraph(lead("ok"), fmt::format("{}: {}.", check.id, check.text));
+    }
+    for (const Check& check : diagnosis.not_checked) {
+        page.paragraph(lead("not checked"), fmt::format("{}: {}.", check.id, check.text));
+    }
+}
+
+} // namespace
+
+std::string devices_text(const Inventory& inventory) {
+    Page page;
+    if (inventory.devices.empty()) {
+        page.line("No device was found.");
+    } else {
+        page.table(device_table(inventory.devices));
+    }
+    for (const Problem& problem : inventory.problems) {
+        page.line();
+        page.paragraph(fmt::format("  {}: ", problem.backend), fmt::format("{}. {}", problem.reason, problem.remedy));
+    }
+    return page.text();
+}
+
+std::string tests_text() {
+    Page page;
+    for (const Experiment& experiment : catalogue()) {
+        page.line(fmt::format("{}: {}", experiment.id, experiment.question));
+        Table table{.columns = {{"Parameter"}, {"Values"}, {"Meaning"}}};
+        for (const Parameter& parameter : experiment.parameters) {
+            table.rows.push_back({{parameter.name}, {parameter.valid_values()}, {parameter.help}});
+        }
+        page.table(table);
+        page.line();
+    }
+    page.line("Set them with, for example: gpuwb run bandwidth --set size=64KiB,1GiB --set memory=pinned");
+    return page.text();
+}
+
+std::string session_text(const Session& session) {
+    const Diagnosis diagnosis = diagnose(session);
+    std::vector<DeviceInfo> measured;
+    for (const Result& result : session.results) {
+        if (const DeviceInfo* device = find_device(session.devices, result.point.device)) {
+            add_once(measured, *device);
+        }
+    }
+    Page page;
+    page.line(command_line(session.request));
+    page.line(fmt::format("{}, {:.1f} s, on {}", session.started, session.duration_s, describe(session.host)));
+    page.line();
+    page.table(device_table(measured));
+    for (const std::string& test : tests_in(session)) {
+        add_test(page, session, diagnosis, test);
+    }
+    add_headlines(page, session, diagnosis);
+    add_findings(page, diagnosis);
+    page.line();
+    page.paragraph("", verdict(session, diagnosis));
+    return page.text();
+}
+
+} // namespace gpuwb::cli

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "backends/api/specs.hpp"
+#include "core/model/device.hpp"
+
+#include <memory>
+#include <stdexcept>
+
+namespace gpuwb {
+
+/// The device cannot run this spec, and is still usable. After any other exception the worker is replaced,
+/// since the driver's state is then unknown.
+struct Unsupported : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// A workload's output differs from the host's reference. The message gives an example.
+struct WrongResult : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// One sample, per operation. A spec says which fields its workload fills. Differences are signed, so that
+/// a timer that ran backwards shows.
+struct Timing {
+    double enqueue_s = 0;    ///< Inside the call that queues the work.
+    double round_trip_s = 0; ///< From that call until the host knows that the work is done.
+    double device_s = 0;     ///< By the device's own timer.
+};
+
+/// The base of the seam's interfaces, whose objects own driver handles and so stay where they are.
+class Interface {
+public:
+    Interface() = default;
+    Interface(const Interface&) = delete;
+    Interface(Interface&&) = delete;
+    Interface& operator=(const Interface&) = delete;
+    Interface& operator=(Interface&&) = delete;
+    virtual ~Interface() = default;
+};
+
+/// A spec made ready to run: buffers allocated, inputs uploaded, kernels built.
+class Workload : public Interface {
+public:
+    /// What runs, for the reader of a report.
+    [[nodiscard]] virtual std::string method() const = 0;
+
+    /// Fills `samples`, each the mean of `repeats` operations queued back to back. `repeats` is 1 unless the
+    /// workload gives only `device_s`. Nothing is allocated or written to a file between two clock readings.
+    virtual void take(std::span<Timing> samples, unsigned repeats) = 0;
+
+    /// Overwrites the output with `spoil_byte`, so that only later samples can make it right.
+    virtual void spoil_output() = 0;
+    static constexpr unsigned char spoil_byte = 0xff;
+
+    virtual std::uint64_t output_bytes() = 0;
+    /// `into` has output_bytes() bytes.
+    virtual void read_output(std::span<std::byte> into) = 0;
+};
+
+/// An open device. It outlives its workloads.
+class Device : public Interface {
+public:
+    virtual std::unique_ptr<Workload> prepare(const LaunchSpec& spec) = 0;
+    virtual std::unique_ptr<Workload> prepare(const TransferSpec& spec) = 0;
+    virtual std::unique_ptr<Workload> prepare(const GemmSpec& spec) = 0;
+    virtual std::unique_ptr<Workload> prepare(const AggregationSpec& spec) = 0;
+};
+
+class Backend : public Interface {
+public:
+    /// The loader fills in the devices' `id` and `card`, and the problems' `backend`.
+    virtual Inventory list() = 0;
+    /// `index` is a position in list().devices.
+    virtual std::unique_ptr<Device> open(std::size_t index) = 0;
+};
+
+} // namespace gpuwb

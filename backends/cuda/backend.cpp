@@ -1,0 +1,105 @@
+#include "backends/api/plugin.hpp"
+#include "backends/cuda/workloads.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb::cuda {
+namespace {
+
+cudaDeviceProp properties_of(int index) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");
+    return properties;
+}
+
+std::string version_text(int version) {
+    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::optional<double> memory_limit(int index, const cudaDeviceProp& properties) {
+    int clock_khz = 0;
+    // An integrated GPU reports a clock that is not its memory's.
+    if (properties.integrated != 0 || cudaDeviceGetAttribute(&clock_khz, cudaDevAttrMemoryClockRate, index) != cudaSuccess ||
+        clock_khz <= 0 || properties.memoryBusWidth <= 0) {
+        return std::nullopt;
+    }
+    return 2 * 1e3 * clock_khz * properties.memoryBusWidth / 8; // two transfers per cycle
+}
+
+DeviceInfo info_of(int index, int driver_version) {
+    const cudaDeviceProp properties = properties_of(index);
+    return {.name = std::data(properties.name),
+            .kind = DeviceKind::gpu,
+            .api = "CUDA",
+            .driver = "driver for CUDA " + version_text(driver_version),
+            .uuid = format_uuid(std::as_bytes(std::span(properties.uuid.bytes))),
+            .pci_address = format_pci_address(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID, 0),
+            .compute_units = static_cast<std::uint64_t>(properties.multiProcessorCount),
+            .memory_bytes = properties.totalGlobalMem,
+            .max_buffer_bytes = properties.totalGlobalMem,
+            .shares_host_memory = properties.integrated != 0,
+            .cache_bytes = properties.l2CacheSize,
+            .memory_limit_bytes_per_second = memory_limit(index, properties)};
+}
+
+Problem problem_of(cudaError_t status, int driver_version) {
+    if (driver_version == 0 || status == cudaErrorStubLibrary) {
+        return {.reason = "no NVIDIA driver is installed", .remedy = "If this machine has an NVIDIA GPU, install its driver."};
+    }
+    if (status == cudaErrorInsufficientDriver) {
+        return {.reason = fmt::format("the driver supports CUDA {}, and the plugin was built for {}", version_text(driver_version),
+                                      version_text(CUDART_VERSION)),
+                .remedy = "Update the NVIDIA driver, or build with an older CUDA Toolkit."};
+    }
+    return {.reason = cudaGetErrorString(status), .remedy = "Check that nvidia-smi shows the card and that CUDA_VISIBLE_DEVICES does not hide it."};
+}
+
+class CudaDevice final : public Device {
+public:
+    explicit CudaDevice(int index) : properties_(properties_of(index)) {}
+
+    std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override { return make_launch(stream_, spec); }
+    std::unique_ptr<Workload> prepare(const TransferSpec& spec) override { return make_transfer(stream_, spec); }
+    std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override { return make_aggregation(stream_, properties_, spec); }
+    std::unique_ptr<Workload> prepare(const GemmSpec& spec) override {
+        if (!blas_) {
+            blas_ = make_blas(stream_);
+        }
+        return make_gemm(stream_, *blas_, spec);
+    }
+
+private:
+    cudaDeviceProp properties_;
+    Stream stream_;
+    std::shared_ptr<Blas> blas_;
+};
+
+class CudaBackend final : public Backend {
+public:
+    Inventory list() override {
+        int driver_version = 0;
+        cudaDriverGetVersion(&driver_version); // stays 0 without a driver
+        int count = 0;
+        if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+            return {.problems = {problem_of(status, driver_version)}};
+        }
+        Inventory inventory;
+        for (int index = 0; index < count; ++index) {
+            inventory.devices.push_back(info_of(index, driver_version));
+        }
+        return inventory;
+    }
+
+    /// The device becomes the calling thread's current one.
+    std::unique_ptr<Device> open(std::size_t index) override {
+        check(cudaSetDevice(static_cast<int>(index)), "cudaSetDevice");
+        return std::make_unique<CudaDevice>(static_cast<int>(index));
+    }
+};
+
+} // namespace
+} // namespace gpuwb::cuda
+
+const gpuwb::Plugin* gpuwb_plugin() {
+    return &gpuwb::plugin_of<gpuwb::cuda::CudaBackend>;
+}

@@ -1,0 +1,74 @@
+#include "backends/cuda/kernels.hpp"
+
+namespace gpuwb::cuda {
+namespace {
+
+constexpr unsigned read_threads = 256;
+constexpr unsigned loads_per_thread = 8;
+constexpr unsigned vectors_per_block = read_threads * loads_per_thread;
+
+__global__ void gate(const volatile std::uint32_t* open) {
+    // Each poll crosses the link, which takes about a microsecond.
+    constexpr int most_polls = 200000;
+    for (int poll = 0; poll < most_polls && *open == 0; ++poll) {
+    }
+}
+
+__global__ void store_token(std::uint32_t* buffer, std::uint32_t token) {
+    *buffer = token;
+}
+
+__global__ void __launch_bounds__(read_threads) read(const uint4* __restrict__ data, std::uint64_t vectors, std::uint32_t* block_sums) {
+    // All loads are issued before the first is used, to keep enough bytes in flight.
+    const std::uint64_t first = std::uint64_t{blockIdx.x} * vectors_per_block + threadIdx.x;
+    uint4 loaded[loads_per_thread];
+#pragma unroll
+    for (unsigned i = 0; i < loads_per_thread; ++i) {
+        const std::uint64_t index = first + i * read_threads;
+        loaded[i] = index < vectors ? data[index] : uint4{};
+    }
+    std::uint32_t sum = 0;
+    for (const uint4& vector : loaded) {
+        sum += vector.x + vector.y + vector.z + vector.w;
+    }
+    for (unsigned distance = 16; distance > 0; distance /= 2) {
+        sum += __shfl_down_sync(0xffffffff, sum, distance);
+    }
+
+    __shared__ std::uint32_t warp_sums[read_threads / 32];
+    if (threadIdx.x % 32 == 0) {
+        warp_sums[threadIdx.x / 32] = sum;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        std::uint32_t total = 0;
+        for (const std::uint32_t warp_sum : warp_sums) {
+            total += warp_sum;
+        }
+        block_sums[blockIdx.x] = total;
+    }
+}
+
+} // namespace
+
+cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open) {
+    gate<<<1, 1, 0, stream>>>(open);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_store_token(cudaStream_t stream, std::uint32_t* buffer, std::uint32_t token) {
+    store_token<<<1, 1, 0, stream>>>(buffer, token);
+    return cudaGetLastError();
+}
+
+std::uint64_t read_blocks(std::uint64_t vectors) {
+    return (vectors + vectors_per_block - 1) / vectors_per_block;
+}
+
+cudaError_t launch_read(cudaStream_t stream, const void* data, std::uint64_t vectors, std::uint32_t* block_sums) {
+    const auto blocks = static_cast<unsigned>(read_blocks(vectors));
+    read<<<blocks, read_threads, 0, stream>>>(static_cast<const uint4*>(data), vectors, block_sums);
+    return cudaGetLastError();
+}
+
+} // namespace gpuwb::cuda

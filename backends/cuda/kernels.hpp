@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+// Launchers of the kernels in kernels.cu. Each returns the launch's status and does not wait.
+namespace gpuwb::cuda {
+
+/// Holds the stream until `*open`, in pinned host memory, is not zero, or for a fraction of a second.
+cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open);
+
+cudaError_t launch_store_token(cudaStream_t stream, std::uint32_t* buffer, std::uint32_t token);
+
+constexpr std::uint64_t read_vector_bytes = 16;
+/// The number of blocks that launch_read uses.
+std::uint64_t read_blocks(std::uint64_t vectors);
+/// Each block stores the sum of the 32-bit words that it read.
+cudaError_t launch_read(cudaStream_t stream, const void* data, std::uint64_t vectors, std::uint32_t* block_sums);
+
+} // namespace gpuwb::cuda

@@ -1,0 +1,102 @@
+#include "backends/cuda/runtime.hpp"
+
+#include "backends/cuda/kernels.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+namespace gpuwb::cuda {
+namespace {
+
+Event make_event() {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "cudaEventCreate");
+    return Event(event);
+}
+
+void set_gate(const PinnedMemory& gate, std::uint32_t open) {
+    std::atomic_ref(*static_cast<std::uint32_t*>(gate.get())).store(open);
+}
+
+} // namespace
+
+void check(cudaError_t status, const char* operation) {
+    if (status == cudaSuccess) {
+        return;
+    }
+    cudaGetLastError(); // or the next launch would report it again
+    if (status == cudaErrorMemoryAllocation) {
+        throw Unsupported(fmt::format("{} found too little free memory", operation));
+    }
+    throw std::runtime_error(fmt::format("{} failed: {} ({})", operation, cudaGetErrorString(status), cudaGetErrorName(status)));
+}
+
+DeviceMemory allocate(std::uint64_t bytes) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), "cudaMalloc");
+    return DeviceMemory(memory);
+}
+
+PinnedMemory allocate_pinned(std::uint64_t bytes) {
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "cudaHostAlloc");
+    return PinnedMemory(memory);
+}
+
+Stream::Stream() : start_(make_event()), stop_(make_event()), gate_(allocate_pinned(sizeof(std::uint32_t))) {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
+    stream_.reset(stream);
+}
+
+void Stream::finish() const {
+    check(cudaStreamSynchronize(get()), "cudaStreamSynchronize");
+}
+
+void Stream::copy(void* to, const void* from, std::uint64_t bytes) const {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, get()), "cudaMemcpyAsync");
+    finish();
+}
+
+void Stream::fill(void* memory, unsigned char value, std::uint64_t bytes) const {
+    check(cudaMemsetAsync(memory, value, bytes, get()), "cudaMemsetAsync");
+    finish();
+}
+
+DeviceMemory Stream::upload(std::span<const std::byte> data) const {
+    DeviceMemory memory = allocate(data.size());
+    copy(memory.get(), data.data(), data.size());
+    return memory;
+}
+
+void Stream::begin_timing(bool gated) {
+    if (gated) {
+        set_gate(gate_, 0);
+        check(launch_gate(get(), static_cast<const std::uint32_t*>(gate_.get())), "launching the gate");
+    }
+    check(cudaEventRecord(start_.get(), get()), "cudaEventRecord");
+}
+
+double Stream::end_timing() {
+    check(cudaEventRecord(stop_.get(), get()), "cudaEventRecord");
+    set_gate(gate_, 1);
+    finish();
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
+    return milliseconds / 1e3;
+}
+
+void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
+    const auto enqueue_all = [&] {
+        for (unsigned i = 0; i < repeats; ++i) {
+            enqueue();
+        }
+    };
+    for (Timing& sample : samples) {
+        sample.device_s = stream_->time(has_run_, enqueue_all) / repeats;
+        has_run_ = true;
+    }
+}
+
+} // namespace gpuwb::cuda

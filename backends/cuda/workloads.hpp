@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backends/cuda/runtime.hpp"
+
+namespace gpuwb::cuda {
+
+std::unique_ptr<Workload> make_launch(Stream& stream, const LaunchSpec& spec);
+std::unique_ptr<Workload> make_transfer(Stream& stream, const TransferSpec& spec);
+std::unique_ptr<Workload> make_aggregation(Stream& stream, const cudaDeviceProp& device, const AggregationSpec& spec);
+
+/// A cuBLAS handle and its workspace. Making one is slow, so a device keeps the first.
+class Blas;
+std::shared_ptr<Blas> make_blas(Stream& stream);
+std::unique_ptr<Workload> make_gemm(Stream& stream, const Blas& blas, const GemmSpec& spec);
+
+} // namespace gpuwb::cuda

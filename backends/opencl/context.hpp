@@ -1,0 +1,95 @@
+#pragma once
+
+#include "backends/api/backend.hpp"
+
+#include <CL/opencl.hpp>
+
+#include <map>
+
+// This header is the plugin's own; no other part sees the OpenCL headers.
+namespace gpuwb::opencl {
+
+/// Throws Unsupported when memory ran out, and std::runtime_error for any other failure.
+void check(cl_int status, const char* operation);
+
+bool has_extension(const cl::Device& device, const std::string& name);
+
+template <class... Arguments>
+void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
+    cl_uint index = 0;
+    (check(kernel.setArg(index++, arguments), "clSetKernelArg"), ...);
+}
+
+constexpr std::uint64_t pieces(std::uint64_t total, std::uint64_t each) {
+    return (total + each - 1) / each;
+}
+
+/// An open device with its queues and the programs built so far.
+class Context {
+public:
+    explicit Context(cl::Device device);
+
+    [[nodiscard]] const cl::Device& device() const { return device_; }
+    [[nodiscard]] bool is_cpu() const;
+    /// For the host's clock: profiling slows a queue's calls down.
+    [[nodiscard]] const cl::CommandQueue& plain_queue() const { return plain_queue_; }
+    [[nodiscard]] const cl::CommandQueue& profiled_queue() const { return profiled_queue_; }
+
+    /// Builds `source` with `options` the first time that the pair is asked for.
+    cl::Kernel kernel(const char* source, const char* name, const std::string& options = "");
+    /// The largest work-group that the kernel can have here, up to `wanted`.
+    [[nodiscard]] std::size_t group_size(const cl::Kernel& kernel, std::size_t wanted) const;
+
+    [[nodiscard]] cl::Buffer allocate(std::uint64_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
+
+    // These four wait until the work is done.
+    void write(const cl::Buffer& buffer, std::span<const std::byte> data) const;
+    void read(const cl::Buffer& buffer, std::span<std::byte> into) const;
+    void fill(const cl::Buffer& buffer, unsigned char value, std::uint64_t bytes) const;
+    [[nodiscard]] cl::Buffer upload(std::span<const std::byte> data) const;
+
+    /// Queues the kernel on the profiled queue. `event` may be null.
+    void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local, cl::Event* event) const;
+    /// Waits for the profiled queue, and gives the time from the start of `first` to the end of `last`.
+    [[nodiscard]] double elapsed_s(const cl::Event& first, const cl::Event& last) const;
+
+private:
+    cl::Device device_;
+    cl::Context context_;
+    cl::CommandQueue plain_queue_;
+    cl::CommandQueue profiled_queue_;
+    std::map<std::pair<std::string_view, std::string>, cl::Program> programs_;
+};
+
+/// A workload that gives `device_s` and leaves its output in one buffer on the device.
+class DeviceTimedWorkload : public Workload {
+public:
+    explicit DeviceTimedWorkload(Context& context) : context_(&context) {}
+
+    void take(std::span<Timing> samples, unsigned repeats) final;
+    void spoil_output() final { context_->fill(output_, spoil_byte, output_bytes_); }
+    std::uint64_t output_bytes() override { return output_bytes_; }
+    void read_output(std::span<std::byte> into) final { context_->read(output_, into); }
+
+protected:
+    /// An operation is this many commands.
+    [[nodiscard]] virtual unsigned steps() const { return 1; }
+    /// Queues one of them on the profiled queue. `event` may be null.
+    virtual void enqueue(unsigned step, cl::Event* event) = 0;
+
+    const cl::Buffer& allocate_output(std::uint64_t bytes);
+    [[nodiscard]] const cl::Buffer& output() const { return output_; }
+    [[nodiscard]] Context& context() const { return *context_; }
+
+private:
+    Context* context_;
+    cl::Buffer output_;
+    std::uint64_t output_bytes_ = 0;
+};
+
+std::unique_ptr<Workload> make_launch(Context& context, const LaunchSpec& spec);
+std::unique_ptr<Workload> make_transfer(Context& context, const TransferSpec& spec);
+std::unique_ptr<Workload> make_gemm(Context& context, const GemmSpec& spec);
+std::unique_ptr<Workload> make_aggregation(Context& context, const AggregationSpec& spec);
+
+} // namespace gpuwb::opencl

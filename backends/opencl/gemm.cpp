@@ -1,0 +1,45 @@
+#include "backends/opencl/context.hpp"
+#include "sources.hpp"
+
+namespace gpuwb::opencl {
+namespace {
+
+class Gemm final : public DeviceTimedWorkload {
+public:
+    Gemm(Context& context, const GemmSpec& spec) : DeviceTimedWorkload(context), a_(context.upload(spec.a)), b_(context.upload(spec.b)) {
+        // Whether a work-group fits shows only once the kernel is built.
+        for (side_ = context.is_cpu() ? 8 : 16;; side_ /= 2) {
+            kernel_ = context.kernel(sources::gemm, "gemm", "-DSIDE=" + std::to_string(side_));
+            if (side_ == 1 || context.group_size(kernel_, side_ * side_) == side_ * side_) {
+                break;
+            }
+        }
+        const GemmShape& shape = spec.shape;
+        const std::uint64_t tile = side_ * 8;
+        items_ = {pieces(shape.m, tile) * side_, pieces(shape.n, tile) * side_};
+        set_arguments(kernel_, a_, b_, allocate_output(shape.c_bytes()), static_cast<cl_uint>(shape.m), static_cast<cl_uint>(shape.n),
+                      static_cast<cl_uint>(shape.k), static_cast<cl_int>(shape.transpose_a), static_cast<cl_int>(shape.transpose_b));
+    }
+
+    [[nodiscard]] std::string method() const override { return "the workbench's tiled fp32 kernel"; }
+
+private:
+    void enqueue(unsigned /*step*/, cl::Event* event) override { context().launch(kernel_, items_, {side_, side_}, event); }
+
+    cl::Buffer a_;
+    cl::Buffer b_;
+    cl::Kernel kernel_;
+    std::size_t side_ = 0;
+    cl::NDRange items_;
+};
+
+} // namespace
+
+std::unique_ptr<Workload> make_gemm(Context& context, const GemmSpec& spec) {
+    if (spec.shape.type != ElementType::fp32) {
+        throw Unsupported("OpenCL devices run the workbench's tiled kernel, which is fp32 only");
+    }
+    return std::make_unique<Gemm>(context, spec);
+}
+
+} // namespace gpuwb::opencl

@@ -1,0 +1,3 @@
+kernel void store_token(global uint* buffer, uint token) {
+    *buffer = token;
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/diagnosis/diagnosis.hpp"
+
+namespace gpuwb {
+
+// Each rule is defined in the file of its name, and listed in diagnosis.cpp.
+void check_host_load(const Session& session, Diagnosis& diagnosis);
+void check_power_cap(const Session& session, Diagnosis& diagnosis);
+
+/// A result that has samples, on a device that is listed.
+struct MeasuredPoint {
+    std::size_t index;
+    const DeviceInfo* device;
+    Span span;
+};
+std::vector<MeasuredPoint> measured_points(const Session& session);
+
+/// Why `source` gave no telemetry.
+std::string gap_reason(const Session& session, const std::string& source);
+
+/// Joins spans that touch or overlap.
+std::vector<Span> merged(std::vector<Span> spans);
+
+/// "3 points (gemm, aggregation)".
+std::string describe_points(const Session& session, const std::vector<std::size_t>& results);
+
+} // namespace gpuwb

@@ -1,0 +1,245 @@
+#include "core/experiments/plan.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/measure/sampler.hpp"
+#include "core/model/errors.hpp"
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace gpuwb {
+namespace {
+
+struct ChosenTest {
+    const Experiment* experiment;
+    Settings settings;
+};
+
+bool is_chosen(const std::vector<std::string>& chosen, const std::string& id) {
+    return chosen.empty() || std::ranges::count(chosen, id, lowercase) > 0;
+}
+
+std::vector<ChosenTest> chosen_tests(const Request& request) {
+    std::vector<std::string> ids;
+    std::vector<ChosenTest> tests;
+    for (const Experiment& experiment : catalogue()) {
+        ids.push_back(experiment.id);
+        if (is_chosen(request.tests, experiment.id)) {
+            tests.push_back({&experiment, {}});
+        }
+    }
+    for (const std::string& test : request.tests) {
+        if (find_experiment(lowercase(test)) == nullptr) {
+            throw InputError(fmt::format("unknown test '{}'; choose from {}", test, join(ids)));
+        }
+    }
+    return tests;
+}
+
+std::string parameter_list(const std::vector<ChosenTest>& tests) {
+    std::vector<std::string> lists;
+    for (const ChosenTest& test : tests) {
+        std::vector<std::string> list;
+        for (const Parameter& parameter : test.experiment->parameters) {
+            list.push_back(parameter.name);
+        }
+        lists.push_back(fmt::format("{} takes {}", test.experiment->id, join(list)));
+    }
+    return join(lists, "; ");
+}
+
+void add_values(ChosenTest& test, const Parameter& parameter, std::string_view texts) {
+    std::vector<Value>& values = test.settings[parameter.name];
+    try {
+        for (const std::string& text : split(texts, ',')) {
+            add_once(values, parameter.parse(text));
+            if (values.size() > most_values_per_parameter) {
+                throw InputError(fmt::format("more than {} values", most_values_per_parameter));
+            }
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{} {}: {}", test.experiment->id, parameter.name, error.what()));
+    }
+}
+
+/// A plain name goes to every chosen test that has it; TEST.NAME to that test alone.
+void apply_setting(std::vector<ChosenTest>& tests, std::string_view setting) {
+    const auto equals = setting.find('=');
+    if (equals == std::string_view::npos) {
+        throw InputError(fmt::format("the setting '{}' has no value; write NAME=VALUE[,VALUE...]", setting));
+    }
+    const std::string name = lowercase(trim(setting.substr(0, equals)));
+    bool taken = false;
+    for (ChosenTest& test : tests) {
+        for (const Parameter& parameter : test.experiment->parameters) {
+            if (name == parameter.name || name == test.experiment->id + "." + parameter.name) {
+                add_values(test, parameter, setting.substr(equals + 1));
+                taken = true;
+            }
+        }
+    }
+    if (!taken) {
+        throw InputError(fmt::format("unknown parameter '{}'; {}", name, parameter_list(tests)));
+    }
+}
+
+[[noreturn]] void refuse_plan_size() {
+    throw InputError(fmt::format("these settings make more than {} points; give fewer values", most_points));
+}
+
+std::vector<ChosenTest> read_request(const Request& request) {
+    std::vector<ChosenTest> tests = chosen_tests(request);
+    for (const std::string& setting : request.settings) {
+        apply_setting(tests, setting);
+    }
+    for (const ChosenTest& test : tests) {
+        std::size_t combinations = 1;
+        for (const auto& [name, values] : test.settings) {
+            combinations *= values.size();
+            if (combinations > most_points) {
+                refuse_plan_size();
+            }
+        }
+    }
+    return tests;
+}
+
+void check_devices(const Request& request, const Inventory& inventory) {
+    std::vector<std::string> known;
+    known.reserve(inventory.devices.size());
+    for (const DeviceInfo& device : inventory.devices) {
+        known.push_back(fmt::format("{} ({})", device.id, device.name));
+    }
+    const auto problems = [&](std::string_view backend) {
+        std::string text;
+        for (const Problem& problem : inventory.problems) {
+            if (backend.empty() || backend == problem.backend) {
+                text += fmt::format(". {}: {}. {}", problem.backend, problem.reason, problem.remedy);
+                text.erase(text.find_last_not_of(". ") + 1);
+            }
+        }
+        return text;
+    };
+    if (known.empty()) {
+        throw InputError("no device was found" + problems(""));
+    }
+    for (const std::string& typed : request.devices) {
+        if (const std::string id = lowercase(typed); find_device(inventory.devices, id) == nullptr) {
+            throw InputError(fmt::format("unknown device '{}'; choose from {}{}", typed, join(known), problems(split(id, ':').front())));
+        }
+    }
+}
+
+std::string shell_word(const std::string& word) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789-_.,:=^";
+    if (!word.empty() && lowercase(word).find_first_not_of(plain) == std::string::npos) {
+        return word;
+    }
+    std::string quoted = "'";
+    for (const char c : word) {
+        quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    }
+    return quoted + "'";
+}
+
+std::string size_text(std::uint64_t bytes) {
+    return format_quantity(static_cast<double>(bytes), Unit::bytes);
+}
+
+} // namespace
+
+void check_request(const Request& request) {
+    read_request(request);
+}
+
+std::vector<Point> make_plan(const Request& request, const Inventory& inventory) {
+    const std::vector<ChosenTest> tests = read_request(request);
+    check_devices(request, inventory);
+    std::vector<Point> points;
+    for (const DeviceInfo& device : inventory.devices) {
+        if (!is_chosen(request.devices, device.id)) {
+            continue;
+        }
+        for (const auto& [experiment, settings] : tests) {
+            for (Params& params : experiment->points({request.preset, &device, settings})) {
+                points.push_back({experiment->id, device.id, std::move(params)});
+            }
+            if (points.size() > most_points) {
+                refuse_plan_size();
+            }
+        }
+    }
+    return points;
+}
+
+std::optional<std::string> misfit(const Footprint& footprint, const DeviceInfo& device,
+                                  std::optional<std::uint64_t> free_host_bytes) {
+    const std::uint64_t total = std::reduce(footprint.device_buffers.begin(), footprint.device_buffers.end());
+    if (total > device.memory_bytes) {
+        return fmt::format("needs {} of device memory; the device has {}", size_text(total), size_text(device.memory_bytes));
+    }
+    for (const std::uint64_t buffer : footprint.device_buffers) {
+        if (buffer > device.max_buffer_bytes) {
+            return fmt::format("needs a buffer of {}; the driver allows at most {}", size_text(buffer), size_text(device.max_buffer_bytes));
+        }
+    }
+    // Linux grants more memory than it has and then kills some process, so this is not left to the allocator.
+    const std::uint64_t host = footprint.host_bytes + (device.shares_host_memory ? total : 0);
+    if (free_host_bytes && host > *free_host_bytes / 10 * 9) {
+        return fmt::format("needs {} of host memory; {} is free, of which a tenth is left alone", size_text(host), size_text(*free_host_bytes));
+    }
+    return std::nullopt;
+}
+
+std::string command_line(const Request& request) {
+    std::string command = "gpuwb run";
+    for (const std::string& test : request.tests) {
+        command += " " + shell_word(test);
+    }
+    for (const std::string& device : request.devices) {
+        command += " -d " + shell_word(device);
+    }
+    if (request.preset != Preset::quick) {
+        command += fmt::format(" --preset {}", name_of(request.preset));
+    }
+    for (const std::string& setting : request.settings) {
+        command += " --set " + shell_word(setting);
+    }
+    return command;
+}
+
+double expected_seconds(const Point& point, Preset preset) {
+    constexpr double host_bytes_per_second = 2e9; // making inputs and checking outputs
+    const SamplingPolicy policy = policy_of(preset);
+    const Experiment* experiment = find_experiment(point.test);
+    const auto host_bytes = static_cast<double>(experiment != nullptr ? experiment->footprint(point.params).host_bytes : 0);
+    return policy.warm_up_s + 1.5 * policy.at_least_s + host_bytes / host_bytes_per_second;
+}
+
+Progress progress_of(const Session& session) {
+    double done_s = 0;
+    double took_s = 0;
+    for (const Result& result : session.results) {
+        if (result.measurement) {
+            done_s += expected_seconds(result.point, session.request.preset);
+            took_s = result.measurement->span.end_s;
+        }
+    }
+    double pending_s = 0;
+    for (const Point& point : session.pending) {
+        pending_s += expected_seconds(point, session.request.preset);
+    }
+    if (pending_s == 0) {
+        return {.share = 1};
+    }
+    // The first points carry the driver's start, so the pace counts as guessed until a few seconds are in.
+    constexpr double prior_s = 4;
+    const double pace = (took_s + prior_s) / (done_s + prior_s);
+    const double in_point_s = std::min(session.duration_s - took_s, pace * expected_seconds(session.pending.front(), session.request.preset));
+    return {.share = done_s / (done_s + pending_s), .left_s = pace * pending_s - in_point_s};
+}
+
+} // namespace gpuwb

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/experiments/experiment.hpp"
+#include "core/model/session.hpp"
+
+namespace gpuwb {
+
+constexpr std::size_t most_values_per_parameter = 256;
+constexpr std::size_t most_points = 20000;
+
+/// Checks all that can be checked without a device, so that a typing error is reported at once.
+/// Throws InputError.
+void check_request(const Request& request);
+
+/// The request's points: device by device, and test by test in the catalogue's order. Throws InputError.
+std::vector<Point> make_plan(const Request& request, const Inventory& inventory);
+
+/// Why the point cannot fit the device or the host's free memory, if it cannot.
+std::optional<std::string> misfit(const Footprint& footprint, const DeviceInfo& device,
+                                  std::optional<std::uint64_t> free_host_bytes);
+
+/// The `gpuwb run` command for the request, quoted for a shell.
+std::string command_line(const Request& request);
+
+/// A guess at a point's length, made before anything has run.
+double expected_seconds(const Point& point, Preset preset);
+
+struct Progress {
+    double share = 0; ///< Of the expected time, not of the points.
+    double left_s = 0;
+};
+
+/// Scales the guesses for the pending points by how long the finished ones took.
+Progress progress_of(const Session& session);
+
+} // namespace gpuwb

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+// How an experiment wants its results shown. core/views turns these declarations into charts and figures.
+namespace gpuwb {
+
+/// Keeps the points whose named parameters have one of the listed values.
+using Filter = std::map<std::string, std::vector<std::string>>;
+
+/// Which of a device's points to keep, by the product of the `x` parameters.
+enum class Pick { all, smallest, largest };
+
+/// The hardware limit that a throughput is held against.
+enum class Ceiling { none, link, memory };
+
+/// The results that a view or a headline is about.
+struct Subject {
+    std::vector<std::string> metrics; ///< All of one unit.
+    Filter filter;
+    std::vector<std::string> x; ///< One numeric parameter, or several that make a shape.
+    Pick pick = Pick::all;
+    Ceiling ceiling = Ceiling::none;
+};
+
+enum class ViewKind {
+    sweep,        ///< Median and spread against `x`.
+    distribution, ///< A histogram of each point's samples.
+    bars          ///< One bar for each point and metric.
+};
+
+/// Every experiment also gets a table of all its results.
+struct View {
+    std::string title;
+    std::string caption; ///< How to read it.
+    ViewKind kind = ViewKind::sweep;
+    Subject subject;
+    bool log_y = false;
+};
+
+/// A figure for the overview: each device's best among the subject's points.
+struct Headline {
+    std::string title;
+    Subject subject;
+    bool names_method = false; ///< For figures that depend on whose code ran.
+};
+
+} // namespace gpuwb

@@ -1,0 +1,186 @@
+#include "core/measure/gemm_problem.hpp"
+
+#include "backends/api/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <mutex>
+
+namespace gpuwb {
+namespace {
+
+/// A column-major matrix, read through its transposition if it has one.
+struct Matrix {
+    std::span<const std::byte> bytes;
+    ElementType type;
+    std::uint64_t rows;
+    std::uint64_t columns;
+    bool transposed = false;
+
+    [[nodiscard]] float stored(std::uint64_t index) const {
+        return type == ElementType::fp16 ? from_half(element<std::uint16_t>(bytes, index)) : element<float>(bytes, index);
+    }
+    [[nodiscard]] double at(std::uint64_t row, std::uint64_t column) const {
+        return stored(transposed ? row * columns + column : column * rows + row);
+    }
+};
+
+struct Product {
+    Matrix a;
+    Matrix b;
+    Matrix c;
+};
+
+Product matrices_of(const GemmSpec& spec, std::span<const std::byte> c) {
+    const GemmShape& shape = spec.shape;
+    if (c.size() != shape.c_bytes()) {
+        throw WrongResult(fmt::format("the product has {} bytes, not {}", c.size(), shape.c_bytes()));
+    }
+    return {{spec.a, shape.type, shape.m, shape.k, shape.transpose_a},
+            {spec.b, shape.type, shape.k, shape.n, shape.transpose_b},
+            {c, shape.type, shape.m, shape.n}};
+}
+
+template <class Generate>
+RawArray<std::byte> generate_elements(std::uint64_t count, ElementType type, std::uint64_t seed, Generate generate) {
+    RawArray<std::byte> array(count * size_of(type));
+    const auto bytes = array.span();
+    in_parallel(count, [&](std::uint64_t begin, std::uint64_t end) {
+        for (std::uint64_t i = begin; i < end; ++i) {
+            const float value = generate(random_at(seed, i));
+            if (type == ElementType::fp16) {
+                const std::uint16_t half = to_half(value);
+                std::memcpy(&bytes[i * sizeof half], &half, sizeof half);
+            } else {
+                std::memcpy(&bytes[i * sizeof value], &value, sizeof value);
+            }
+        }
+    });
+    return array;
+}
+
+template <class Accept>
+void check_every_element(const Matrix& c, std::string_view expected, Accept accept) {
+    in_parallel(c.rows * c.columns, [&](std::uint64_t begin, std::uint64_t end) {
+        for (std::uint64_t i = begin; i < end; ++i) {
+            if (!accept(c.stored(i))) {
+                throw WrongResult(fmt::format("C[{}, {}] is {}, not {}", i % c.rows, i / c.rows, c.stored(i), expected));
+            }
+        }
+    });
+}
+
+void check_element(const Product& product, std::uint64_t row, std::uint64_t column) {
+    double sum = 0;
+    double magnitude = 0;
+    double squares = 0;
+    for (std::uint64_t i = 0; i < product.a.columns; ++i) {
+        const double term = product.a.at(row, i) * product.b.at(i, column);
+        sum += term;
+        magnitude += std::abs(term);
+        squares += term * term;
+    }
+    // Rounding to the output type, of the result and of split-K's partial sums; then fp32 accumulation, which
+    // tensor cores truncate. The last term is fp16's smallest step.
+    const double output_step = product.c.type == ElementType::fp16 ? 0x1p-10 : 0x1p-23;
+    const double accumulation = (4 * std::sqrt(static_cast<double>(product.a.columns)) + 8) * 0x1p-24;
+    const double bound = output_step * (std::abs(sum) + 4 * std::sqrt(squares)) + accumulation * magnitude + 0x1p-24;
+    const double found = product.c.at(row, column);
+    if (std::abs(found - sum) > bound) {
+        throw WrongResult(fmt::format("C[{}, {}] is {:.7g}, not {:.7g} ± {:.2g}", row, column, found, sum, bound));
+    }
+}
+
+/// matrix * x modulo 2^64, reading the matrix in the order in which it is stored.
+std::vector<std::uint64_t> multiply(const Matrix& matrix, const std::vector<std::uint64_t>& x) {
+    const std::uint64_t lines = matrix.transposed ? matrix.rows : matrix.columns;
+    const std::uint64_t length = matrix.transposed ? matrix.columns : matrix.rows;
+    std::vector<std::uint64_t> total(matrix.rows);
+    std::mutex total_mutex;
+    const auto add_lines = [&](std::uint64_t begin, std::uint64_t end) {
+        std::vector<std::uint64_t> part(matrix.rows);
+        for (std::uint64_t line = begin; line < end; ++line) {
+            for (std::uint64_t i = 0; i < length; ++i) {
+                const auto value = static_cast<std::uint64_t>(static_cast<std::int64_t>(matrix.stored(line * length + i)));
+                part[matrix.transposed ? line : i] += value * x[matrix.transposed ? i : line];
+            }
+        }
+        const std::scoped_lock lock(total_mutex);
+        std::ranges::transform(total, part, total.begin(), std::plus{});
+    };
+    in_parallel(lines, add_lines, length);
+    return total;
+}
+
+} // namespace
+
+GemmOperands make_operands(const GemmShape& shape, Fill fill) {
+    const auto both = [&](auto generate) -> GemmOperands {
+        return {generate_elements(shape.m * shape.k, shape.type, 1, generate),
+                generate_elements(shape.k * shape.n, shape.type, 2, generate)};
+    };
+    if (fill == Fill::zeros) {
+        return both([](std::uint64_t) { return 0.0F; });
+    }
+    if (fill == Fill::random) {
+        return both([](std::uint64_t bits) { return static_cast<float>(static_cast<std::int32_t>(bits)) * 0x1p-31F; });
+    }
+    // A sum's deviation is density * sqrt(k), at most 64; fp16 holds whole numbers up to 2048.
+    const double density = std::min(1.0, 64 / std::sqrt(static_cast<double>(shape.k)));
+    const auto threshold = static_cast<std::uint64_t>(density * 0x1p32);
+    return both([threshold](std::uint64_t bits) {
+        const int sign = 1 - 2 * static_cast<int>(bits & 1);
+        return static_cast<float>(sign * static_cast<int>(bits >> 32 < threshold));
+    });
+}
+
+void check_rounded_product(const GemmSpec& spec, std::span<const std::byte> c) {
+    const Product product = matrices_of(spec, c);
+    const GemmShape& shape = spec.shape;
+    check_every_element(product.c, "a number", [](float value) { return std::isfinite(value); });
+    check_element(product, shape.m - 1, shape.n - 1);
+    const auto check_some = [&](std::uint64_t begin, std::uint64_t end) {
+        for (std::uint64_t i = begin; i < end; ++i) {
+            check_element(product, random_at(3, i) % shape.m, random_at(4, i) % shape.n);
+        }
+    };
+    in_parallel(255, check_some, shape.k);
+}
+
+void check_exact_product(const GemmSpec& spec, std::span<const std::byte> c) {
+    const Product product = matrices_of(spec, c);
+    check_every_element(product.c, "a small whole number", [](float value) {
+        return std::abs(value) <= 0x1p24F && value == static_cast<float>(static_cast<std::int32_t>(value));
+    });
+    std::vector<std::uint64_t> x(spec.shape.n);
+    for (std::uint64_t i = 0; i < x.size(); ++i) {
+        x[i] = random_at(5, i) | 1;
+    }
+    const auto found = multiply(product.c, x);
+    const auto expected = multiply(product.a, multiply(product.b, x));
+    if (const auto wrong = std::ranges::mismatch(found, expected).in1; wrong != found.end()) {
+        throw WrongResult(fmt::format("row {} of a product of small integers is not exact", wrong - found.begin()));
+    }
+}
+
+std::uint16_t to_half(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    const std::uint32_t magnitude = bits & 0x7fffffff;
+    constexpr std::uint32_t rebias = (127 - 15) << 23;
+    const std::uint32_t rest = magnitude < rebias + (1 << 23) ? 0 : (magnitude - rebias) >> 13;
+    return static_cast<std::uint16_t>((bits >> 31 << 15) | rest);
+}
+
+float from_half(std::uint16_t bits) {
+    const std::uint32_t sign = static_cast<std::uint32_t>(bits >> 15) << 31;
+    const std::uint32_t shifted = (bits & 0x7fffU) << 13;
+    if ((bits & 0x7c00) == 0x7c00) {
+        return std::bit_cast<float>(sign | 0x7f800000 | shifted);
+    }
+    return std::bit_cast<float>(sign | shifted) * 0x1p112F;
+}
+
+} // namespace gpuwb

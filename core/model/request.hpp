@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/model/names.hpp"
+
+namespace gpuwb {
+
+enum class Preset { quick, standard, thorough };
+constexpr auto names(Preset /*tag*/) {
+    return std::to_array<std::string_view>({"quick", "standard", "thorough"});
+}
+
+/// What the user asked for, as they typed it.
+struct Request {
+    std::vector<std::string> tests;   ///< Empty: all.
+    std::vector<std::string> devices; ///< Empty: all.
+    Preset preset = Preset::quick;
+    std::vector<std::string> settings; ///< Each "NAME=V[,V...]" or "TEST.NAME=V[,V...]".
+
+    bool operator==(const Request&) const = default;
+};
+
+} // namespace gpuwb

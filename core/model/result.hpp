@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/model/params.hpp"
+#include "core/model/time.hpp"
+#include "core/model/units.hpp"
+
+namespace gpuwb {
+
+/// One thing to measure.
+struct Point {
+    std::string test;
+    std::string device;
+    Params params;
+
+    bool operator==(const Point&) const = default;
+};
+
+enum class Status { ok, unsupported, wrong_result, error, timed_out, crashed, cancelled };
+constexpr auto names(Status /*tag*/) {
+    return std::to_array<std::string_view>({"ok", "unsupported", "wrong-result", "error", "timed-out", "crashed", "cancelled"});
+}
+
+constexpr bool is_failure(Status status) {
+    return status != Status::ok && status != Status::unsupported && status != Status::cancelled;
+}
+
+struct Summary {
+    double median = 0;
+    double low = 0; ///< `low` to `high` is the median's 95% interval.
+    double high = 0;
+    double p10 = 0; ///< `p10` to `p90` is the spread of the samples.
+    double p90 = 0;
+
+    bool operator==(const Summary&) const = default;
+};
+
+struct Metric {
+    std::string id;
+    Unit unit = Unit::seconds;
+    std::vector<double> samples; ///< In the order taken; never empty, and each finite and positive.
+    std::uint64_t invalid = 0;   ///< Readings left out because the timer gave zero or less.
+    Summary summary;             ///< Derived from `samples`; not stored.
+
+    bool operator==(const Metric&) const = default;
+};
+
+/// What the sampler found at a point whose output was right.
+struct Measurement {
+    std::string method; ///< What ran, in the backend's words.
+    Span span;          ///< While the samples were taken.
+    std::uint64_t repeats = 1; ///< Operations averaged in each sample.
+    bool settled = false;      ///< The median's interval was as tight as the preset asks.
+    std::vector<Metric> metrics;
+
+    bool operator==(const Measurement&) const = default;
+};
+
+struct Result {
+    Point point;
+    Status status = Status::ok;
+    std::optional<std::string> reason;      ///< Why the status is not `ok`.
+    std::optional<Measurement> measurement; ///< Only when it is.
+
+    [[nodiscard]] const Metric* metric(std::string_view id) const {
+        if (!measurement) {
+            return nullptr;
+        }
+        const auto found = std::ranges::find(measurement->metrics, id, &Metric::id);
+        return found == measurement->metrics.end() ? nullptr : &*found;
+    }
+    bool operator==(const Result&) const = default;
+};
+
+} // namespace gpuwb

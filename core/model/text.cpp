@@ -1,0 +1,68 @@
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+
+std::string lowercase(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) {
+        if (c >= 'A' && c <= 'Z') {
+            c = static_cast<char>(c - 'A' + 'a');
+        }
+    }
+    return lower;
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blank(" \t\r\n\0", 5);
+    const auto first = text.find_first_not_of(blank);
+    if (first == std::string_view::npos) {
+        return {};
+    }
+    return text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> pieces;
+    for (;;) {
+        const auto end = text.find(separator);
+        pieces.emplace_back(trim(text.substr(0, end)));
+        if (end == std::string_view::npos) {
+            return pieces;
+        }
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+    std::string text;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        if (i > 0) {
+            text += separator;
+        }
+        text += pieces[i];
+    }
+    return text;
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string printable(std::string_view text) {
+    std::string safe;
+    unsigned char previous = 0;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (previous == 0xc2 && byte >= 0x80 && byte < 0xa0) { // U+0080 to U+009F in UTF-8
+            safe.back() = ' ';
+        } else {
+            safe += byte < 0x20 || byte == 0x7f ? ' ' : c;
+        }
+        previous = byte;
+    }
+    return safe;
+}
+
+} // namespace gpuwb

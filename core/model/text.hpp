@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuwb {
+
+/// ASCII only, whatever the locale.
+std::string lowercase(std::string_view text);
+
+/// Drops white space and NULs at both ends.
+std::string_view trim(std::string_view text);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+
+/// "1 point", "2 points".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Replaces control characters, so that text from a driver or a file cannot steer a terminal.
+std::string printable(std::string_view text);
+
+} // namespace gpuwb

@@ -1,0 +1,22 @@
+#include "core/storage/fields.hpp"
+
+#include "core/measure/statistics.hpp"
+
+namespace gpuwb {
+
+void complete(Result& result) {
+    if (result.measurement.has_value() != (result.status == Status::ok)) {
+        throw JsonError("should have a measurement if its status is ok, and none otherwise");
+    }
+    if (!result.measurement) {
+        return;
+    }
+    for (Metric& metric : result.measurement->metrics) {
+        if (metric.samples.empty() || std::ranges::min(metric.samples) <= 0) {
+            throw JsonError("should have samples of " + metric.id + ", all above 0");
+        }
+        metric.summary = summarise(metric.samples);
+    }
+}
+
+} // namespace gpuwb

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/model/session.hpp"
+
+#include <filesystem>
+
+namespace gpuwb {
+
+constexpr std::uint64_t session_format_version = 1;
+constexpr std::uint64_t largest_session_bytes = 512 * mib;
+
+std::string encode_session(const Session& session);
+/// Throws InputError, with a message that calls the text `name`.
+Session decode_session(std::string_view text, const std::string& name);
+
+/// Both throw InputError. A save that fails leaves the earlier file as it was.
+Session load_session(const std::filesystem::path& file);
+void save_session(const Session& session, const std::filesystem::path& file);
+
+/// Saves under a new name in the user's data folder or, failing that, the temporary folder. Gives the path.
+std::filesystem::path keep_session(const Session& session);
+
+} // namespace gpuwb

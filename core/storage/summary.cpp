@@ -1,0 +1,119 @@
+#include "core/storage/summary.hpp"
+
+#include "core/diagnosis/diagnosis.hpp"
+#include "core/experiments/catalogue.hpp"
+#include "core/storage/fields.hpp"
+
+namespace gpuwb {
+namespace {
+
+void write_metric(JsonWriter out, const Metric& metric) {
+    out("unit", metric.unit);
+    out("median", metric.summary.median);
+    out("low", metric.summary.low);
+    out("high", metric.summary.high);
+    out("count", std::uint64_t{metric.samples.size()});
+    out("p10", metric.summary.p10);
+    out("p90", metric.summary.p90);
+    out("invalid", metric.invalid);
+}
+
+void write_result(JsonWriter out, const Result& result, const std::vector<std::string>& flags) {
+    const auto& measurement = result.measurement;
+    out.write(result.point);
+    out("status", result.status);
+    out("reason", result.reason);
+    out("verified", measurement.has_value());
+    out("method", measurement ? std::optional(measurement->method) : std::nullopt);
+    out("settled", measurement && measurement->settled);
+    out("flags", flags);
+    JsonWriter metrics = out.object("metrics");
+    if (measurement) {
+        for (const Metric& metric : measurement->metrics) {
+            write_metric(metrics.object(metric.id), metric);
+        }
+    }
+}
+
+void write_finding(JsonWriter out, const Finding& finding) {
+    out("id", finding.id);
+    out("severity", finding.severity);
+    out("headline", finding.headline);
+    out("evidence", finding.evidence);
+    out("action", finding.action);
+}
+
+void write_checks(JsonWriter list, const std::vector<Check>& checks, std::string_view text_key) {
+    for (const Check& check : checks) {
+        JsonWriter out = list.item();
+        out("id", check.id);
+        out(text_key, check.text);
+    }
+}
+
+void write_parameter(JsonWriter out, const Parameter& parameter) {
+    out("name", parameter.name);
+    out("help", parameter.help);
+    if (parameter.choices.empty()) {
+        out("unit", parameter.unit);
+        out("min", parameter.min);
+        out("max", parameter.max);
+    } else {
+        out("choices", parameter.choices);
+    }
+}
+
+void write_test(JsonWriter out, const Experiment& experiment) {
+    out("id", experiment.id);
+    out("question", experiment.question);
+    JsonWriter parameters = out.array("parameters");
+    for (const Parameter& parameter : experiment.parameters) {
+        write_parameter(parameters.item(), parameter);
+    }
+    JsonWriter metrics = out.array("metrics");
+    for (const MetricInfo& metric : experiment.metrics) {
+        JsonWriter entry = metrics.item();
+        entry("id", metric.id);
+        entry("unit", metric.unit);
+        entry("better", metric.better);
+    }
+}
+
+} // namespace
+
+std::string summary_json(const Session& session) {
+    const Diagnosis diagnosis = diagnose(session);
+    JsonWriter out;
+    out("verdict", verdict(session, diagnosis));
+    out("started", session.started);
+    out("duration_s", session.duration_s);
+    out("devices", session.devices);
+    JsonWriter results = out.array("results");
+    for (std::size_t i = 0; i < session.results.size(); ++i) {
+        write_result(results.item(), session.results[i], diagnosis.flags(i));
+    }
+    JsonWriter findings = out.array("findings");
+    for (const Finding& finding : diagnosis.findings) {
+        write_finding(findings.item(), finding);
+    }
+    write_checks(out.array("passed"), diagnosis.passed, "evidence");
+    write_checks(out.array("not_checked"), diagnosis.not_checked, "reason");
+    return out.text(true);
+}
+
+std::string devices_json(const Inventory& inventory) {
+    JsonWriter out;
+    out.write(inventory);
+    return out.text(true);
+}
+
+std::string tests_json() {
+    JsonWriter out;
+    JsonWriter tests = out.array("tests");
+    for (const Experiment& experiment : catalogue()) {
+        write_test(tests.item(), experiment);
+    }
+    return out.text(true);
+}
+
+} // namespace gpuwb

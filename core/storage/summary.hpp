@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/model/session.hpp"
+
+// What `--json` prints. Scripts depend on these members: add more, but never rename or remove one.
+namespace gpuwb {
+
+std::string summary_json(const Session& session);
+std::string devices_json(const Inventory& inventory);
+std::string tests_json();
+
+} // namespace gpuwb

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+// Everything here reports failure as an InputError that names the path and the cause.
+namespace gpuwb {
+
+/// Refuses a file of more than `most_bytes`.
+std::string read_file(const std::filesystem::path& file, std::uint64_t most_bytes);
+
+/// Writes a new file beside `file`, flushes it to the disk and renames it over `file`. A symbolic link is
+/// followed, and an earlier file's permissions are kept.
+void write_atomically(const std::filesystem::path& file, std::string_view text);
+
+/// Fails as write_atomically would, short of a full disk, and changes nothing.
+void check_writable(const std::filesystem::path& file);
+
+/// Empty if the variable is not set.
+std::filesystem::path path_from_environment(const char* variable);
+
+/// $XDG_DATA_HOME/gpu-workbench, or its default under $HOME. It may not exist yet.
+std::filesystem::path user_data_folder();
+
+/// The folder of the running program, with links resolved.
+std::filesystem::path program_folder();
+
+} // namespace gpuwb

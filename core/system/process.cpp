@@ -1,0 +1,160 @@
+#include "core/system/process.hpp"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+#include <thread>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace gpuwb {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t error_tail_bytes = 4096;
+
+struct Link {
+    Descriptor ours;
+    Descriptor theirs;
+};
+
+/// Sockets, not pipes: a write to one can be told not to raise SIGPIPE.
+Link make_link() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        throw std::system_error(errno, std::generic_category(), "cannot make a socket pair");
+    }
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+int spawn(std::vector<std::string> command, const std::array<Link, 3>& streams) {
+    std::vector<char*> arguments;
+    arguments.reserve(command.size() + 1);
+    for (std::string& word : command) {
+        arguments.push_back(word.data());
+    }
+    arguments.push_back(nullptr);
+
+    posix_spawn_file_actions_t actions{};
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < 3; ++stream) {
+        posix_spawn_file_actions_adddup2(&actions, streams.at(stream).theirs.get(), stream);
+    }
+    posix_spawnattr_t attributes{};
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    pid_t pid = -1;
+    const int error = posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) {
+        throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
+    }
+    return pid;
+}
+
+} // namespace
+
+Process::Process(const std::vector<std::string>& command, std::string input) : unsent_(std::move(input)) {
+    std::array streams{make_link(), make_link(), make_link()};
+    pid_ = spawn(command, streams);
+    input_ = std::move(streams[0].ours);
+    output_ = std::move(streams[1].ours);
+    errors_ = std::move(streams[2].ours);
+}
+
+Process::~Process() {
+    end();
+}
+
+std::optional<std::string> Process::read_line(std::chrono::milliseconds patience) {
+    if (auto line = take_line()) {
+        return line;
+    }
+    exchange(patience);
+    return take_line();
+}
+
+std::optional<std::string> Process::take_line() {
+    const auto end = received_.find('\n', searched_);
+    if (end == std::string::npos) {
+        searched_ = received_.size();
+        return std::nullopt;
+    }
+    std::string line = received_.substr(0, end);
+    received_.erase(0, end + 1);
+    searched_ = 0;
+    return line;
+}
+
+void Process::exchange(std::chrono::milliseconds patience) {
+    std::array<pollfd, 3> waits{{{unsent_.empty() ? -1 : input_.get(), POLLOUT, 0}, {output_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}}};
+    if (poll(waits.data(), waits.size(), static_cast<int>(patience.count())) <= 0) {
+        return;
+    }
+    if (waits[0].revents != 0) {
+        const long sent = send(input_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (sent >= 0) {
+            unsent_.erase(0, sent);
+        } else if (errno != EAGAIN && errno != EINTR) {
+            unsent_.clear();
+        }
+    }
+    if (waits[1].revents != 0 && output_.read_some(received_) <= 0) {
+        output_ = {};
+    }
+    if (waits[2].revents != 0 && errors_.read_some(error_tail_) <= 0) {
+        errors_ = {};
+    }
+    error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), error_tail_bytes));
+}
+
+std::string Process::end() {
+    if (pid_ < 0) {
+        return {};
+    }
+    const int pid = std::exchange(pid_, -1);
+    // A process that is already exiting keeps its own status.
+    kill(-pid, SIGKILL);
+    int status = 0;
+    for (const auto deadline = std::chrono::steady_clock::now() + 1500ms; waitpid(pid, &status, WNOHANG) == 0;) {
+        if (std::chrono::steady_clock::now() > deadline) { // stuck in a driver, or still freeing memory
+            std::thread([pid] { waitpid(pid, nullptr, 0); }).detach();
+            return "it has not finished exiting";
+        }
+        std::this_thread::sleep_for(2ms);
+    }
+    exchange(0ms);
+    const char* signal_name = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : nullptr;
+    return signal_name != nullptr ? signal_name : "exit code " + std::to_string(WEXITSTATUS(status));
+}
+
+Descriptor take_standard_output() {
+    Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    return output;
+}
+
+std::string read_line_and_follow_parent() {
+    Descriptor input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+    std::string text;
+    while (!text.ends_with('\n') && input.read_some(text) > 0) {
+    }
+    if (text.ends_with('\n')) {
+        std::thread([input = std::move(input)] {
+            for (std::string ignored; input.read_some(ignored) > 0; ignored.clear()) {
+            }
+            _exit(1);
+        }).detach();
+    }
+    return text;
+}
+
+} // namespace gpuwb

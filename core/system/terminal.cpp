@@ -1,0 +1,55 @@
+#include "core/system/terminal.hpp"
+
+#include "core/system/files.hpp"
+
+#include <atomic>
+#include <csignal>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace gpuwb {
+namespace {
+
+std::atomic<bool> signalled; // NOLINT(*-non-const-global-variables): a handler can reach nothing else
+
+void handle_signals(void (*handler)(int)) {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        struct sigaction action {};
+        sigaction(number, nullptr, &action);
+        if (number == SIGHUP && action.sa_handler == SIG_IGN) { // under nohup
+            continue;
+        }
+        action.sa_handler = handler;
+        action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+        sigaction(number, &action, nullptr);
+    }
+}
+
+} // namespace
+
+std::optional<std::size_t> error_terminal_columns() {
+    winsize size{};
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || path_from_environment("TERM") == "dumb") {
+        return std::nullopt;
+    }
+    return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+// Requesting a stop takes a lock, which a signal handler must not do, so a thread does it.
+Interruption::Interruption() {
+    signalled = false;
+    handle_signals([](int) { signalled = true; });
+    watcher_ = std::jthread([source = source_](const std::stop_token& done) mutable {
+        while (!done.stop_requested() && !signalled) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        }
+        if (signalled) {
+            source.request_stop();
+        } else {
+            handle_signals(SIG_DFL);
+        }
+    });
+}
+
+} // namespace gpuwb

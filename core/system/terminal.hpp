@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <thread>
+
+namespace gpuwb {
+
+/// The width of the terminal on standard error, or nothing if it is none that can redraw a line.
+std::optional<std::size_t> error_terminal_columns();
+
+/// While one exists, Ctrl-C, SIGTERM and a hang-up request a stop instead of ending the program.
+/// The same signal a second time ends it.
+class Interruption {
+public:
+    Interruption();
+
+    [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
+
+private:
+    std::stop_source source_;
+    std::jthread watcher_;
+};
+
+} // namespace gpuwb

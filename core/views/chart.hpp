@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/diagnosis/diagnosis.hpp"
+#include "core/experiments/experiment.hpp"
+#include "core/views/ceiling.hpp"
+
+namespace gpuwb {
+
+/// Every number is finite. In a bar chart `x` is the bar's place and `y` its length.
+struct ChartPoint {
+    double x = 0;
+    double y = 0;
+    double low = 0; ///< `low` to `high` holds 80% of the samples.
+    double high = 0;
+    bool flagged = false;
+    std::string read_out;
+};
+
+struct Series {
+    std::string label;
+    std::size_t device = 0;  ///< Decides the colour.
+    std::size_t variant = 0; ///< Decides the marker and the dash.
+    std::vector<ChartPoint> points; ///< By rising x.
+};
+
+struct ChartAxis {
+    std::string label;
+    Unit unit = Unit::count;
+    bool log = false;
+    std::map<double, std::string> ticks; ///< The only places to label; if empty, any round numbers.
+};
+
+/// A view's data, ready for any renderer.
+struct Chart {
+    ViewKind kind = ViewKind::sweep;
+    ChartAxis x;
+    ChartAxis y;
+    std::vector<Series> series;
+    std::vector<Limit> limits;
+};
+
+Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment, const View& view);
+
+} // namespace gpuwb

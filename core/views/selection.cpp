@@ -1,0 +1,125 @@
+#include "core/views/selection.hpp"
+
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+
+#include <set>
+
+namespace gpuwb {
+namespace {
+
+bool matches(const Point& point, const Experiment& experiment, const Subject& subject) {
+    return point.test == experiment.id && x_of(point, subject) > 0 && std::ranges::all_of(subject.filter, [&](const auto& entry) {
+               return std::ranges::count(entry.second, value_text(point, &experiment, entry.first)) > 0;
+           });
+}
+
+/// A bare count needs its name.
+std::string phrase(const Point& point, const Experiment& experiment, const std::string& name) {
+    const std::string text = value_text(point, &experiment, name);
+    const Parameter* parameter = experiment.parameter(name);
+    const bool bare = parameter != nullptr && parameter->choices.empty() && parameter->unit == Unit::count;
+    return bare && !text.empty() ? text + " " + name : text;
+}
+
+} // namespace
+
+std::vector<std::size_t> select(const Session& session, const Experiment& experiment, const Subject& subject) {
+    std::vector<std::size_t> chosen;
+    std::map<std::string, double> picked_x;
+    for (std::size_t i = 0; i < session.results.size(); ++i) {
+        const Result& result = session.results[i];
+        const bool has_metrics = std::ranges::all_of(subject.metrics, [&](const std::string& id) { return result.metric(id) != nullptr; });
+        if (has_metrics && matches(result.point, experiment, subject)) {
+            chosen.push_back(i);
+            const double x = x_of(result.point, subject);
+            double& picked = picked_x.try_emplace(result.point.device, x).first->second;
+            picked = subject.pick == Pick::smallest ? std::min(picked, x) : std::max(picked, x);
+        }
+    }
+    if (subject.pick != Pick::all) {
+        std::erase_if(chosen, [&](std::size_t i) {
+            const Point& point = session.results[i].point;
+            return x_of(point, subject) != picked_x[point.device];
+        });
+    }
+    return chosen;
+}
+
+double x_of(const Point& point, const Subject& subject) {
+    double product = 1;
+    for (const std::string& name : subject.x) {
+        const auto entry = point.params.find(name);
+        const auto* value = entry != point.params.end() ? std::get_if<std::uint64_t>(&entry->second) : nullptr;
+        product *= value != nullptr ? static_cast<double>(*value) : 0;
+    }
+    return product;
+}
+
+std::string x_text(const Point& point, const Experiment& experiment, const Subject& subject) {
+    if (subject.x.size() == 1) {
+        return phrase(point, experiment, subject.x.front());
+    }
+    std::vector<std::string> sides;
+    sides.reserve(subject.x.size());
+    for (const std::string& name : subject.x) {
+        sides.push_back(value_text(point, &experiment, name));
+    }
+    return join(sides, "×");
+}
+
+std::string value_text(const Point& point, const Experiment* experiment, const std::string& name) {
+    const auto entry = point.params.find(name);
+    if (entry == point.params.end()) {
+        return {};
+    }
+    if (const auto* word = std::get_if<std::string>(&entry->second)) {
+        return *word;
+    }
+    const Parameter* parameter = experiment != nullptr ? experiment->parameter(name) : nullptr;
+    return format_exact(std::get<std::uint64_t>(entry->second), parameter != nullptr ? parameter->unit : Unit::count);
+}
+
+Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject) : experiment_(&experiment) {
+    std::vector<const Point*> points;
+    for (const Result& result : session.results) {
+        points.push_back(&result.point);
+    }
+    for (const Point& point : session.pending) {
+        points.push_back(&point);
+    }
+    std::erase_if(points, [&](const Point* point) { return !matches(*point, experiment, subject); });
+
+    for (const Parameter& parameter : experiment.parameters) {
+        std::set<std::string> values;
+        for (const Point* point : points) {
+            values.insert(value_text(*point, &experiment, parameter.name));
+        }
+        if (values.size() > 1 && std::ranges::count(subject.x, parameter.name) == 0) {
+            varying_.push_back(&parameter);
+        }
+    }
+    for (const Point* point : points) {
+        add_once(labels_, label(*point));
+    }
+}
+
+std::string Variants::label(const Point& point) const {
+    std::vector<std::string> words;
+    for (const Parameter* parameter : varying_) {
+        if (std::string word = phrase(point, *experiment_, parameter->name); !word.empty()) {
+            words.push_back(std::move(word));
+        }
+    }
+    return join(words, " ");
+}
+
+std::size_t Variants::number(const Point& point) const {
+    return std::ranges::find(labels_, label(point)) - labels_.begin();
+}
+
+std::size_t device_number(const Session& session, const std::string& id) {
+    return std::ranges::find(session.devices, id, &DeviceInfo::id) - session.devices.begin();
+}
+
+} // namespace gpuwb

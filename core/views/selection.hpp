@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/experiments/experiment.hpp"
+#include "core/model/session.hpp"
+
+// Finding and naming the results that a view is about. A session may come from another release, so a point can
+// lack a declared parameter or have others.
+namespace gpuwb {
+
+/// The measured results of the experiment that the subject's filter and pick keep, as indices into the session's.
+std::vector<std::size_t> select(const Session& session, const Experiment& experiment, const Subject& subject);
+
+/// The product of the subject's `x` parameters.
+double x_of(const Point& point, const Subject& subject);
+/// "64 KiB", "1024 groups", "512×512×512".
+std::string x_text(const Point& point, const Experiment& experiment, const Subject& subject);
+
+/// "64 KiB", "pinned"; empty if the point lacks the parameter. `experiment` may be null.
+std::string value_text(const Point& point, const Experiment* experiment, const std::string& name);
+
+/// Tells a subject's points apart, other than by device and `x`. It knows the pending points too, so that
+/// names and markers stay put while a run fills a plot.
+class Variants {
+public:
+    Variants(const Session& session, const Experiment& experiment, const Subject& subject);
+
+    /// "pinned", "fp16 NT"; empty if there is only one variant.
+    [[nodiscard]] std::string label(const Point& point) const;
+    [[nodiscard]] std::size_t number(const Point& point) const;
+
+private:
+    const Experiment* experiment_;
+    std::vector<const Parameter*> varying_;
+    std::vector<std::string> labels_;
+};
+
+/// The device's place in the session's list, which decides its colour.
+std::size_t device_number(const Session& session, const std::string& id);
+
+} // namespace gpuwb

@@ -1,0 +1,120 @@
+#include "core/views/table.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+#include "core/views/selection.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+struct Layout {
+    std::vector<std::string> parameters;
+    std::vector<std::string> metrics;
+};
+
+/// The declared parameters in their order, then whatever else the results hold.
+Layout layout_of(const Session& session, const Experiment* experiment, const std::vector<std::size_t>& results) {
+    Layout layout;
+    if (experiment != nullptr) {
+        for (const Parameter& parameter : experiment->parameters) {
+            layout.parameters.push_back(parameter.name);
+        }
+    }
+    for (const std::size_t index : results) {
+        const Result& result = session.results[index];
+        for (const auto& [name, value] : result.point.params) {
+            add_once(layout.parameters, name);
+        }
+        if (result.measurement) {
+            for (const Metric& metric : result.measurement->metrics) {
+                add_once(layout.metrics, metric.id);
+            }
+        }
+    }
+    return layout;
+}
+
+std::vector<Column> columns_of(const Layout& layout, const Experiment* experiment) {
+    std::vector<Column> columns{{"Device"}};
+    for (const std::string& name : layout.parameters) {
+        const Parameter* parameter = experiment != nullptr ? experiment->parameter(name) : nullptr;
+        columns.push_back(parameter != nullptr ? Column{parameter->label, parameter->choices.empty()} : Column{name});
+    }
+    for (const std::string& id : layout.metrics) {
+        const MetricInfo* metric = experiment != nullptr ? experiment->metric(id) : nullptr;
+        columns.push_back({metric != nullptr ? metric->label : id, true});
+        columns.push_back({"±", true});
+    }
+    columns.push_back({"Samples", true});
+    columns.push_back({"Notes"});
+    return columns;
+}
+
+std::string notes_of(const Result& result, std::vector<std::string> notes) {
+    if (!result.measurement) {
+        return fmt::format("{}: {}", name_of(result.status), result.reason.value_or("no reason was recorded"));
+    }
+    if (!result.measurement->settled) {
+        notes.emplace_back("unsettled");
+    }
+    for (const Metric& metric : result.measurement->metrics) {
+        if (metric.invalid > 0) {
+            notes.push_back(fmt::format("{} of {} left out", counted(metric.invalid, "invalid reading"), metric.id));
+        }
+    }
+    return join(notes);
+}
+
+std::vector<Cell> row_of(const Result& result, const Layout& layout, const Experiment* experiment) {
+    std::vector<Cell> row{{result.point.device}};
+    for (const std::string& name : layout.parameters) {
+        row.push_back({value_text(result.point, experiment, name), x_of(result.point, {.x = {name}})});
+    }
+    std::size_t samples = 0;
+    for (const std::string& id : layout.metrics) {
+        if (const Metric* metric = result.metric(id)) {
+            const Summary& summary = metric->summary;
+            const double margin = (summary.high - summary.low) / 2 / summary.median;
+            row.push_back({format_quantity(summary.median, metric->unit), summary.median});
+            row.push_back({fmt::format("{:.1f}%", 100 * margin), margin});
+            samples = std::max(samples, metric->samples.size());
+        } else {
+            row.resize(row.size() + 2);
+        }
+    }
+    row.push_back(samples > 0 ? Cell{std::to_string(samples), static_cast<double>(samples)} : Cell{});
+    return row;
+}
+
+} // namespace
+
+std::vector<std::string> tests_in(const Session& session) {
+    std::vector<std::string> tests;
+    for (const Result& result : session.results) {
+        add_once(tests, result.point.test);
+    }
+    return tests;
+}
+
+Table results_table(const Session& session, const Diagnosis& diagnosis, const std::string& test) {
+    Table table;
+    for (std::size_t i = 0; i < session.results.size(); ++i) {
+        if (session.results[i].point.test == test) {
+            table.results.push_back(i);
+        }
+    }
+    const Experiment* experiment = find_experiment(test);
+    const Layout layout = layout_of(session, experiment, table.results);
+    table.columns = columns_of(layout, experiment);
+    for (const std::size_t index : table.results) {
+        const Result& result = session.results[index];
+        table.rows.push_back(row_of(result, layout, experiment));
+        table.rows.back().push_back({notes_of(result, diagnosis.flags(index))});
+    }
+    return table;
+}
+
+} // namespace gpuwb

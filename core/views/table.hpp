@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/diagnosis/diagnosis.hpp"
+
+namespace gpuwb {
+
+struct Column {
+    std::string title;
+    bool numeric = false;
+};
+
+struct Cell {
+    std::string text;
+    std::optional<double> value; ///< What a numeric column sorts on.
+};
+
+struct Table {
+    std::vector<Column> columns;
+    std::vector<std::vector<Cell>> rows;
+    std::vector<std::size_t> results; ///< For a table of results: each row's index in the session.
+};
+
+/// The tests that have results, in order of first appearance.
+std::vector<std::string> tests_in(const Session& session);
+
+/// All of a test's results, measured or not. The test need not be one that this release knows.
+Table results_table(const Session& session, const Diagnosis& diagnosis, const std::string& test);
+
+} // namespace gpuwb

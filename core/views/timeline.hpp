@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/diagnosis/diagnosis.hpp"
+
+namespace gpuwb {
+
+/// One sensor of one card or of the host. A NaN value marks a gap between readings.
+struct Trace {
+    std::optional<std::size_t> device; ///< Decides the colour; none for the host.
+    std::vector<double> times_s;
+    std::vector<double> values;
+};
+
+/// Traces of one quantity, on one scale from 0 to `top`.
+struct Lane {
+    std::string title;
+    std::string unit;
+    double top = 0;
+    std::vector<Trace> traces;
+};
+
+struct Band {
+    Span span;
+    std::string label;
+};
+
+struct Timeline {
+    double duration_s = 0;
+    std::vector<Lane> lanes;    ///< Only those with readings.
+    std::vector<Band> tests;    ///< What was being measured.
+    std::vector<Band> findings; ///< Labelled with the finding's id.
+};
+
+Timeline make_timeline(const Session& session, const Diagnosis& diagnosis);
+
+} // namespace gpuwb

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/system/descriptor.hpp"
+#include "core/worker/protocol.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace gpuwb {
+
+/// Encodes and writes messages on a thread of its own. A reader that falls behind must not stall a
+/// measurement: the idle GPU would change its clocks.
+class Outbox {
+public:
+    explicit Outbox(Descriptor output);
+
+    /// Never waits. The message is dropped if minutes of them are already queued.
+    void post(Message message);
+    /// Returns once the message is written, so that no later crash can lose it. For use between points.
+    void send(Message message);
+
+private:
+    void write_until(const std::stop_token& stop);
+
+    Descriptor output_;
+    std::mutex mutex_;
+    std::condition_variable_any changed_;
+    std::deque<Message> queue_; ///< A message leaves only once it is written.
+    std::jthread thread_;
+};
+
+} // namespace gpuwb

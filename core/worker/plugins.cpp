@@ -1,0 +1,92 @@
+#include "core/worker/plugins.hpp"
+
+#include "backends/api/plugin.hpp"
+#include "core/model/lists.hpp"
+#include "core/system/files.hpp"
+
+#include <fmt/core.h>
+
+#include <dlfcn.h>
+
+namespace gpuwb {
+namespace {
+
+constexpr std::string_view file_prefix = "gpuwb-";
+constexpr const char* rebuild = "Build or install GPU Workbench again, with all its plugins.";
+constexpr const char* check_driver = "Check the driver's installation.";
+
+Problem missing_plugin(const std::string& name, const std::filesystem::path& file) {
+    if (name == "cuda") {
+        return {name, "this build has no CUDA plugin",
+                "For an NVIDIA GPU, install the CUDA Toolkit from https://developer.nvidia.com/cuda-downloads and run ./dev run again."};
+    }
+    return {name, fmt::format("the plugin {} is missing", file.string()), rebuild};
+}
+
+Problem unloadable_plugin(const std::string& name, const std::string& error) {
+    const auto mentions = [&](const char* library) { return error.find(library) != std::string::npos; };
+    return {name, "the plugin did not load: " + error,
+            mentions("libcublas")   ? "Install that version of cuBLAS, which comes with the CUDA Toolkit, or add its folder to LD_LIBRARY_PATH."
+            : mentions("libOpenCL") ? "Install the OpenCL loader (ocl-icd-libopencl1 on Debian and Ubuntu)."
+                                    : rebuild};
+}
+
+} // namespace
+
+std::filesystem::path plugin_folder() {
+    const std::filesystem::path chosen = path_from_environment("GPUWB_PLUGIN_DIR");
+    return chosen.empty() ? program_folder().parent_path() / GPUWB_PLUGIN_SUBFOLDER : chosen;
+}
+
+std::vector<std::string> backend_names(const std::filesystem::path& folder) {
+    std::vector<std::string> names{"cuda", "opencl"};
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+        if (const std::string stem = entry.path().stem().string(); stem.starts_with(file_prefix) && entry.path().extension() == ".so") {
+            add_once(names, stem.substr(file_prefix.size()));
+        }
+    }
+    std::sort(names.begin() + 2, names.end());
+    return names;
+}
+
+LoadedBackend load_backend(const std::filesystem::path& folder, const std::string& name) {
+    const std::filesystem::path file = folder / fmt::format("{}{}.so", file_prefix, name);
+    if (std::error_code error; !std::filesystem::exists(file, error)) {
+        return {name, nullptr, missing_plugin(name, file)};
+    }
+    void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* const entry = library != nullptr ? dlsym(library, "gpuwb_plugin") : nullptr;
+    if (entry == nullptr) {
+        return {name, nullptr, unloadable_plugin(name, dlerror())}; // NOLINT(concurrency-mt-unsafe): per thread
+    }
+    const Plugin* plugin = reinterpret_cast<decltype(&gpuwb_plugin)>(entry)();
+    if (std::string_view(plugin->build_id) != build_id) {
+        return {name, nullptr, {name, fmt::format("the plugin is from build {}, and the program from {}", plugin->build_id, build_id), rebuild}};
+    }
+    try {
+        return {name, plugin->create()};
+    } catch (const std::exception& error) {
+        return {name, nullptr, {name, error.what(), check_driver}};
+    }
+}
+
+Inventory LoadedBackend::list() const {
+    if (!backend) {
+        return {.problems = {problem}};
+    }
+    try {
+        Inventory inventory = backend->list();
+        for (std::size_t i = 0; i < inventory.devices.size(); ++i) {
+            inventory.devices[i].id = fmt::format("{}:{}", name, i);
+        }
+        for (Problem& found : inventory.problems) {
+            found.backend = name;
+        }
+        return inventory;
+    } catch (const std::exception& error) {
+        return {.problems = {{name, error.what(), check_driver}}};
+    }
+}
+
+} // namespace gpuwb

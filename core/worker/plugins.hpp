@@ -1,0 +1,26 @@
+#pragma once
+
+#include "backends/api/backend.hpp"
+
+#include <filesystem>
+
+namespace gpuwb {
+
+/// lib/gpuwb beside the program's folder, or the folder that GPUWB_PLUGIN_DIR names.
+std::filesystem::path plugin_folder();
+
+/// "cuda" and "opencl", present or not, then any other gpuwb-NAME.so in the folder.
+std::vector<std::string> backend_names(const std::filesystem::path& folder);
+
+/// A backend, or why there is none. The library is never unloaded: drivers leave threads running in it.
+struct LoadedBackend {
+    std::string name;
+    std::unique_ptr<Backend> backend;
+    Problem problem;
+
+    /// Never throws: a failure is one of the problems. Devices have their `id`, but not yet their `card`.
+    [[nodiscard]] Inventory list() const;
+};
+LoadedBackend load_backend(const std::filesystem::path& folder, const std::string& name);
+
+} // namespace gpuwb

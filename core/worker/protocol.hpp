@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/model/events.hpp"
+
+// The supervisor writes one Job to the worker's standard input. The worker answers with Messages, one JSON
+// object a line, of which the first is Hello.
+namespace gpuwb {
+
+struct ListJob {
+    std::vector<std::string> skip; ///< Backends already dealt with.
+};
+
+struct RunJob {
+    DeviceInfo device;
+    Preset preset = Preset::quick;
+    double clock_s = 0; ///< The session's clock, which the worker continues.
+    std::vector<Point> points;
+};
+
+using Job = std::variant<ListJob, RunJob>;
+
+struct Hello {
+    std::string build_id;
+    HostInfo host;
+};
+
+/// Comes before a backend's Inventory, so that a crash in between has a name.
+struct Loading {
+    std::string backend;
+};
+
+/// The device is open, or the current point is still moving.
+struct Alive {};
+
+/// The worker has sent all that it will, and exits. Points that it has not answered need a new one.
+struct Done {};
+
+using Message = std::variant<Hello, Loading, Inventory, Alive, Result, HostSample, GpuSample, SensorGap, Done>;
+
+std::string encode(const Job& job);
+std::string encode(const Message& message);
+
+/// Both throw std::runtime_error.
+Job decode_job(std::string_view line);
+Message decode_message(std::string_view line);
+
+} // namespace gpuwb

@@ -1,0 +1,64 @@
+# Compiler settings, the build tree's layout, and the functions that declare a part or a plugin.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPUWB_WERROR})
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_program(GPUWB_CCACHE ccache)
+if(GPUWB_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${GPUWB_CCACHE}")
+    set(CMAKE_CUDA_COMPILER_LAUNCHER "${GPUWB_CCACHE}")
+endif()
+
+# Designated initialisers leave out defaulted members on purpose.
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
+    -Wno-missing-field-initializers)
+# When it optimises, GCC raises these two falsely inside std::string's operator+ and std::variant's moves.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND warnings -Wno-restrict -Wno-maybe-uninitialized)
+endif()
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:${warnings}>")
+
+# The build tree has the install tree's shape, so one relative path finds the plugins in both.
+set(GPUWB_PLUGIN_SUBFOLDER lib/gpuwb)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# gpuwb_expose(TARGET SCOPE FOLDER) lets TARGET include "FOLDER/name.hpp". The source root is on no
+# include path: a target sees a folder only through a link of its own or of a part that it uses, so a
+# wrong-way include does not compile.
+function(gpuwb_expose target scope folder)
+    set(root "${PROJECT_BINARY_DIR}/include/${target}")
+    cmake_path(GET folder PARENT_PATH parent)
+    file(MAKE_DIRECTORY "${root}/${parent}")
+    file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${root}/${folder}" SYMBOLIC)
+    target_include_directories(${target} ${scope} "${root}")
+endfunction()
+
+# gpuwb_part(FOLDER SOURCES file... [PUBLIC lib...] [PRIVATE lib...]) makes the static library
+# gpuwb_<last name of FOLDER>. FOLDER is relative to the source root, and the sources to FOLDER.
+function(gpuwb_part folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    cmake_path(GET folder FILENAME name)
+    list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/${folder}/")
+    add_library(gpuwb_${name} STATIC ${arg_SOURCES})
+    gpuwb_expose(gpuwb_${name} PUBLIC "${folder}")
+    target_link_libraries(gpuwb_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} fmt::fmt)
+endfunction()
+
+# gpuwb_plugin(NAME source...) makes gpuwb-NAME.so from the current folder. Its devices are NAME:0, ...
+function(gpuwb_plugin name)
+    add_library(gpuwb_${name} MODULE ${ARGN})
+    file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+    gpuwb_expose(gpuwb_${name} PRIVATE "${folder}")
+    target_link_libraries(gpuwb_${name} PRIVATE gpuwb_api fmt::fmt)
+    target_link_options(gpuwb_${name} PRIVATE LINKER:--no-undefined)
+    set_target_properties(gpuwb_${name} PROPERTIES
+        PREFIX "" OUTPUT_NAME gpuwb-${name}
+        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${GPUWB_PLUGIN_SUBFOLDER}")
+endfunction()

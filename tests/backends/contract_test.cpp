@@ -1,0 +1,231 @@
+// What every backend must do, checked on every device present. A backend with no device skips, with its reason.
+#include "core/experiments/catalogue.hpp"
+#include "core/measure/aggregation_problem.hpp"
+#include "core/measure/bench.hpp"
+#include "core/measure/gemm_problem.hpp"
+#include "core/model/text.hpp"
+#include "core/worker/plugins.hpp"
+
+#include <gmock/gmock.h>
+
+namespace gpuwb {
+namespace {
+
+using testing::Each;
+using testing::Gt;
+
+/// Devices are opened once: drivers take long to start, and cache what they compile per context.
+struct OpenBackend {
+    LoadedBackend loaded;
+    Inventory inventory;
+    std::size_t open_index = 0;
+    std::unique_ptr<Device> open;
+};
+
+class Contract : public testing::TestWithParam<std::string> {
+protected:
+    void SetUp() override {
+        if (backend().inventory.devices.empty()) {
+            const std::string reason = backend().inventory.problems.at(0).reason;
+            // ./dev installs PoCL, so there is always an OpenCL device to test.
+            ASSERT_NE(GetParam(), "opencl") << reason;
+            GTEST_SKIP() << GetParam() << ": " << reason;
+        }
+    }
+
+    static OpenBackend& backend() {
+        // Never destroyed: drivers have shut down by the time that static destructors run.
+        static auto& all = *std::make_unique<std::map<std::string, OpenBackend>>().release();
+        OpenBackend& entry = all[GetParam()];
+        if (entry.loaded.name.empty()) {
+            entry.loaded = load_backend(plugin_folder(), GetParam());
+            entry.inventory = entry.loaded.list();
+        }
+        return entry;
+    }
+
+    static void on_each_device(const std::function<void(const DeviceInfo&, Bench&)>& check) {
+        OpenBackend& entry = backend();
+        for (std::size_t i = 0; i < entry.inventory.devices.size(); ++i) {
+            const DeviceInfo& info = entry.inventory.devices[i];
+            SCOPED_TRACE(info.id + " " + info.name);
+            if (!entry.open || entry.open_index != i) {
+                entry.open.reset();
+                entry.open = entry.loaded.backend->open(i);
+                entry.open_index = i;
+            }
+            Bench bench(*entry.open, {.max_samples = 3}, [clock = Stopwatch()] { return clock.seconds(); });
+            check(info, bench);
+        }
+    }
+
+    /// An experiment verifies the output itself, and throws if it is wrong.
+    static void expect_verified(Bench& bench, const std::string& test, const Params& params) {
+        SCOPED_TRACE(testing::PrintToString(params));
+        const Experiment& experiment = *find_experiment(test);
+        const Measurement measurement = experiment.measure(params, bench);
+        EXPECT_FALSE(measurement.method.empty());
+        ASSERT_EQ(measurement.metrics.size(), experiment.metrics.size());
+        for (std::size_t i = 0; i < experiment.metrics.size(); ++i) {
+            EXPECT_EQ(measurement.metrics[i].id, experiment.metrics[i].id);
+            EXPECT_EQ(measurement.metrics[i].unit, experiment.metrics[i].unit);
+            EXPECT_THAT(measurement.metrics[i].samples, Each(Gt(0)));
+        }
+    }
+
+    static std::span<const std::byte> run_once(Bench& bench, Workload& workload) {
+        Timing timing;
+        workload.take({&timing, 1}, 1);
+        return bench.output_of(workload);
+    }
+};
+
+TEST_P(Contract, DescribesItsDevices) {
+    for (const DeviceInfo& device : backend().inventory.devices) {
+        EXPECT_THAT(device.id, testing::StartsWith(GetParam() + ":"));
+        EXPECT_EQ(lowercase(device.api), GetParam());
+        EXPECT_EQ(device.name, printable(trim(device.name)));
+        EXPECT_FALSE(device.name.empty());
+        EXPECT_GT(device.compute_units, 0);
+        EXPECT_GT(device.max_buffer_bytes, 0);
+        EXPECT_LE(device.max_buffer_bytes, device.memory_bytes);
+    }
+}
+
+TEST_P(Contract, LaunchesStoreTheirTokens) {
+    on_each_device([](const DeviceInfo&, Bench& bench) {
+        for (const char* mode : {"warm", "first-use"}) {
+            for (const std::uint64_t size : {std::uint64_t{4}, std::uint64_t{4099}, 8 * mib}) {
+                expect_verified(bench, "latency", {{"mode", mode}, {"size", size}});
+            }
+        }
+    });
+}
+
+TEST_P(Contract, TheRoundTripContainsTheEnqueueCall) {
+    on_each_device([](const DeviceInfo&, Bench& bench) {
+        std::array<Timing, 20> timings;
+        bench.prepare(LaunchSpec{.buffer_bytes = 64})->take(timings, 1);
+        for (const Timing& timing : timings) {
+            EXPECT_GT(timing.enqueue_s, 0);
+            EXPECT_GE(timing.round_trip_s, timing.enqueue_s);
+        }
+    });
+}
+
+TEST_P(Contract, TransfersAreExactAtAnySize) {
+    on_each_device([](const DeviceInfo&, Bench& bench) {
+        for (const std::uint64_t size : std::to_array<std::uint64_t>({1, 17, 4099, 32 * kib, 64 * kib + 16, 3 * mib + 5})) {
+            for (const std::string& direction : all_names<Direction>()) {
+                for (const std::string& memory : all_names<HostMemory>()) {
+                    expect_verified(bench, "bandwidth", {{"direction", direction}, {"memory", memory}, {"size", size}});
+                }
+            }
+        }
+    });
+}
+
+TEST_P(Contract, TransfersPassFourGibibytes) {
+    const auto is_large_gpu = [](const DeviceInfo& info) { return !info.shares_host_memory && info.max_buffer_bytes >= 16 * gib; };
+    if (std::ranges::none_of(backend().inventory.devices, is_large_gpu)) {
+        GTEST_SKIP() << "needs a GPU that allows buffers of 16 GiB";
+    }
+    on_each_device([&](const DeviceInfo& info, Bench& bench) {
+        if (is_large_gpu(info)) {
+            expect_verified(bench, "bandwidth", {{"direction", "read"}, {"size", 4 * gib + 20}});
+        }
+    });
+}
+
+TEST_P(Contract, SpoilingReachesTheOutput) {
+    on_each_device([](const DeviceInfo&, Bench& bench) {
+        const auto data = random_bytes(4096);
+        const GemmShape shape{.m = 8, .n = 8, .k = 8};
+        const GemmOperands operands = make_operands(shape, Fill::random);
+        const AggregationProblem problem = make_aggregation(100, 4, KeyDistribution::uniform);
+        std::vector<std::unique_ptr<Workload>> workloads;
+        workloads.push_back(bench.prepare(LaunchSpec{.buffer_bytes = 64}));
+        workloads.push_back(bench.prepare(operands.spec(shape)));
+        workloads.push_back(bench.prepare(AggregationSpec{Strategy::shared, problem.keys.span(), problem.values.span(), 4}));
+        for (const Direction direction : {Direction::upload, Direction::download, Direction::read, Direction::copy}) {
+            workloads.push_back(bench.prepare(TransferSpec{direction, HostMemory::pinned, data.span()}));
+        }
+        const auto is_spoilt = [](std::span<const std::byte> output) {
+            return std::ranges::all_of(output, [](std::byte byte) { return byte == std::byte{Workload::spoil_byte}; });
+        };
+        for (const auto& workload : workloads) {
+            EXPECT_FALSE(is_spoilt(run_once(bench, *workload))) << workload->method();
+            workload->spoil_output();
+            EXPECT_TRUE(is_spoilt(bench.output_of(*workload))) << workload->method();
+        }
+    });
+}
+
+TEST_P(Contract, GemmIsRightInEveryLayoutAndShape) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        using Sides = std::array<std::uint64_t, 3>;
+        for (const auto& [m, n, k] : {Sides{1, 1, 1}, Sides{128, 128, 128}, Sides{129, 67, 35}, Sides{5, 259, 17}, Sides{9, 7, 9001}}) {
+            for (const char* layout : {"NN", "NT", "TN", "TT"}) {
+                Params params{{"m", m}, {"n", n}, {"k", k}, {"layout", layout}, {"type", "fp32"}, {"fill", "random"}};
+                expect_verified(bench, "gemm", params);
+                if (info.api == "CUDA") {
+                    params["type"] = "fp16";
+                    expect_verified(bench, "gemm", params);
+                }
+            }
+        }
+    });
+}
+
+TEST_P(Contract, GemmIsColumnMajor) {
+    on_each_device([](const DeviceInfo&, Bench& bench) {
+        const std::array<float, 4> a{1, 2, 3, 4};
+        const std::array<float, 4> b{5, 6, 7, 8};
+        const auto product = [&](bool transpose_a) {
+            const auto workload = bench.prepare(GemmSpec{{2, 2, 2, transpose_a}, std::as_bytes(std::span(a)), std::as_bytes(std::span(b))});
+            return element<std::array<float, 4>>(run_once(bench, *workload), 0);
+        };
+        EXPECT_THAT(product(false), testing::ElementsAre(23, 34, 31, 46));
+        EXPECT_THAT(product(true), testing::ElementsAre(17, 39, 23, 53));
+    });
+}
+
+TEST_P(Contract, AggregationIsExactWhetherOrNotTheGroupsFitABlock) {
+    on_each_device([](const DeviceInfo&, Bench& bench) {
+        using Size = std::pair<std::uint64_t, std::uint64_t>;
+        for (const auto& [rows, groups] : {Size{1, 1}, Size{1023, 2}, Size{4097, 4097}, Size{300007, 100}, Size{700001, 200003}}) {
+            for (const std::string& keys : all_names<KeyDistribution>()) {
+                for (const std::string& strategy : all_names<Strategy>()) {
+                    expect_verified(bench, "aggregation", {{"rows", rows}, {"groups", groups}, {"keys", keys}, {"strategy", strategy}});
+                }
+            }
+        }
+    });
+}
+
+TEST_P(Contract, AggregationCarriesPast32BitsForTheExtremeKeys) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        // Enough rows on a GPU for the plain sum, and not only the squares, to carry within one block.
+        const std::uint64_t each = info.kind == DeviceKind::cpu ? 300000 : 1 << 25;
+        std::vector<std::uint32_t> keys(each, 0);
+        keys.resize(2 * each, 0xffffffff);
+        const std::vector<std::uint32_t> values(2 * each, 65535);
+        const std::vector<Group> expected{{0, each, each * 65535, each * 65535 * 65535}, {0xffffffff, each, each * 65535, each * 65535 * 65535}};
+        for (const Strategy strategy : {Strategy::shared, Strategy::global_atomic}) {
+            const auto workload = bench.prepare(AggregationSpec{strategy, keys, values, 2});
+            EXPECT_NO_THROW(check_groups(expected, run_once(bench, *workload))) << name_of(strategy);
+        }
+    });
+}
+
+TEST_P(Contract, StaysUsableAfterABufferThatDoesNotFit) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        EXPECT_THROW(run_once(bench, *bench.prepare(LaunchSpec{.buffer_bytes = 4 * info.memory_bytes})), Unsupported);
+        expect_verified(bench, "latency", {{"mode", "warm"}, {"size", kib}});
+    });
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, Contract, testing::ValuesIn(backend_names(plugin_folder())), [](const auto& backend) { return backend.param; });
+
+} // namespace
+} // namespace gpuwb
