@@ -3,6 +3,7 @@ project(gpu-workbench VERSION 0.1.0 LANGUAGES CXX)
 
 option(GPUWB_WINDOW "Build the Qt window" ON)
 option(GPUWB_CUDA "Build the CUDA plugin when a CUDA Toolkit is found" ON)
+option(GPUWB_CUDA_FOR_LOCAL_GPU "Compile kernels only for this machine's GPUs, if it has any" ON)
 option(GPUWB_TESTS "Build the tests" ON)
 option(GPUWB_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -11,6 +12,7 @@ include(Parts)
 
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(backends)

@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3.11 REQUIRED)
-
 gpuwb_part(core/model
     SOURCES device.cpp events.cpp params.cpp session.cpp text.cpp units.cpp)
 

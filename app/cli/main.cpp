@@ -25,7 +25,9 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
             choices.push_back(command->get_name());
         }
         const auto words = app.remaining();
-        return fmt::format("{}; choose from {}, or see gpuwb --help", words.empty() ? "no command" : fmt::format("unknown command '{}'", words.front()), join(choices));
+        return fmt::format("{}; choose from {}, or see gpuwb --help",
+                           words.empty() ? "no command" : fmt::format("unknown command '{}'", words.front()),
+                           join(choices));
     }
     const CLI::App& command = *app.get_subcommands().front();
     for (const CLI::Option* option : command.get_options()) {
@@ -35,9 +37,11 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 int dispatch(int argc, char** argv) {
-    CLI::App app("GPU Workbench measures a GPU, checks every answer, and says what disturbed the run.", "gpuwb");
+    CLI::App app("GPU Workbench measures a GPU, checks every answer, and says what disturbed the run.",
+                 "gpuwb");
     app.set_version_flag("--version", "gpuwb " + product_version());
-    app.footer("Exit codes: 0 done; 1 a point failed or was wrong; 2 bad usage, bad file or no device; 130 interrupted.");
+    app.footer("Exit codes: 0 done; 1 a point failed or was wrong; 2 bad usage, bad file or no device; 130 "
+               "interrupted.");
     app.require_subcommand(1);
 
     bool json = false;
@@ -54,12 +58,20 @@ int dispatch(int argc, char** argv) {
     std::string file;
     CLI::App* run_command = add_command("run", "Measure");
     run_command->add_option("TEST", request.tests, "Tests to run (default: all)");
-    run_command->add_option("-d,--device", request.devices, "A device such as cuda:0; may be repeated (default: all)")
-        ->type_name("DEVICE")->delimiter(',')->allow_extra_args(false);
+    run_command
+        ->add_option("-d,--device", request.devices,
+                     "A device such as cuda:0; may be repeated (default: all)")
+        ->type_name("DEVICE")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     run_command->add_option("--preset", preset, "quick (default), standard or thorough")->type_name("PRESET");
-    run_command->add_option("--set", request.settings, "A parameter's values; TEST.NAME limits it to one test")
-        ->type_name("NAME=V[,V...]")->allow_extra_args(false);
-    const CLI::Option* output = run_command->add_option("-o,--output", file, "Save the session here (default: in your data folder)")->type_name("FILE");
+    run_command
+        ->add_option("--set", request.settings, "A parameter's values; TEST.NAME limits it to one test")
+        ->type_name("NAME=V[,V...]")
+        ->allow_extra_args(false);
+    const CLI::Option* output =
+        run_command->add_option("-o,--output", file, "Save the session here (default: in your data folder)")
+            ->type_name("FILE");
 
     CLI::App* show_command = add_command("show", "Print a saved session");
     show_command->add_option("FILE", file, "A .gpuwb file")->required();

@@ -11,7 +11,9 @@ namespace gpuwb::cli {
 
 void ProgressBar::show(const Session& session) {
     constexpr std::string_view clear_line = "\r\x1b[K";
-    const std::string stage = session.pending.empty() ? "" : fmt::format("{} on {}", session.pending.front().test, session.pending.front().device);
+    const std::string stage = session.pending.empty() ? ""
+                                                      : fmt::format("{} on {}", session.pending.front().test,
+                                                                    session.pending.front().device);
     const bool new_stage = stage != stage_;
     stage_ = stage;
     if (!new_stage && (stage.empty() || since_drawn_.seconds() < 0.2)) {
@@ -30,8 +32,10 @@ void ProgressBar::show(const Session& session) {
     if (!stage.empty()) {
         constexpr std::size_t width = 24;
         const Progress progress = progress_of(session);
-        const std::string line = fmt::format("[{:<{}}] {}/{}  {} left  {}", std::string(static_cast<std::size_t>(progress.share * width), '='), width,
-                                             session.results.size(), session.results.size() + session.pending.size(), format_clock(progress.left_s), stage);
+        const std::string line = fmt::format(
+            "[{:<{}}] {}/{}  {} left  {}", std::string(static_cast<std::size_t>(progress.share * width), '='),
+            width, session.results.size(), session.results.size() + session.pending.size(),
+            format_clock(progress.left_s), stage);
         std::cerr << line.substr(0, *columns - 1);
     }
 }

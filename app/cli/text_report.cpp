@@ -86,7 +86,8 @@ void add_test(Page& page, const Session& session, const Diagnosis& diagnosis, co
     }
     if (!table.rows.empty()) {
         page.line();
-        page.line(experiment != nullptr ? fmt::format("{}: {}", experiment->title, experiment->question) : test);
+        page.line(experiment != nullptr ? fmt::format("{}: {}", experiment->title, experiment->question)
+                                        : test);
         page.table(table);
     }
 }
@@ -96,7 +97,8 @@ void add_headlines(Page& page, const Session& session, const Diagnosis& diagnosi
     for (const HeadlineCard& card : headlines(session, diagnosis)) {
         for (const Figure& figure : card.figures) {
             const std::string flags = figure.flags.empty() ? "" : fmt::format(" [{}]", join(figure.flags));
-            table.rows.push_back({{card.title}, {figure.device_label}, {figure.value}, {figure.conditions + flags}});
+            table.rows.push_back(
+                {{card.title}, {figure.device_label}, {figure.value}, {figure.conditions + flags}});
         }
     }
     if (!table.rows.empty()) {
@@ -137,7 +139,8 @@ std::string devices_text(const Inventory& inventory) {
     }
     for (const Problem& problem : inventory.problems) {
         page.line();
-        page.paragraph(fmt::format("  {}: ", problem.backend), fmt::format("{}. {}", problem.reason, problem.remedy));
+        page.paragraph(fmt::format("  {}: ", problem.backend),
+                       fmt::format("{}. {}", problem.reason, problem.remedy));
     }
     return page.text();
 }
@@ -167,7 +170,8 @@ std::string session_text(const Session& session) {
     }
     Page page;
     page.line(command_line(session.request));
-    page.line(fmt::format("{}, {:.1f} s, on {}", session.started, session.duration_s, describe(session.host)));
+    page.line(
+        fmt::format("{}, {:.1f} s, on {}", session.started, session.duration_s, describe(session.host)));
     page.line();
     page.table(device_table(measured));
     for (const std::string& test : tests_in(session)) {

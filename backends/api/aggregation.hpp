@@ -14,7 +14,8 @@ inline std::string aggregation_method(std::uint64_t shared_slots) {
 /// The size of a result of `count` groups. The kernels count past `max_groups`, but never write past it.
 inline std::uint64_t dense_bytes(std::uint64_t count, std::uint64_t max_groups) {
     if (count > max_groups) {
-        throw WrongResult(std::to_string(count) + " groups came out of at most " + std::to_string(max_groups) + " keys");
+        throw WrongResult(std::to_string(count) + " groups came out of at most " +
+                          std::to_string(max_groups) + " keys");
     }
     return count * sizeof(Group);
 }

@@ -20,7 +20,9 @@ public:
         std::ranges::copy(spec.data, bytes().begin());
     }
 
-    [[nodiscard]] std::span<std::byte> bytes() const { return {static_cast<std::byte*>(memory_.get()), size_}; }
+    [[nodiscard]] std::span<std::byte> bytes() const {
+        return {static_cast<std::byte*>(memory_.get()), size_};
+    }
     void spoil() const { std::ranges::fill(bytes(), std::byte{Workload::spoil_byte}); }
 
 private:

@@ -13,7 +13,8 @@ struct Plugin {
 };
 
 template <class ConcreteBackend>
-constexpr Plugin plugin_of{build_id, []() -> std::unique_ptr<Backend> { return std::make_unique<ConcreteBackend>(); }};
+constexpr Plugin plugin_of{build_id,
+                           []() -> std::unique_ptr<Backend> { return std::make_unique<ConcreteBackend>(); }};
 
 } // namespace gpuwb
 

@@ -165,15 +165,20 @@ cudaError_t configure_aggregation(AggregationJob& job, bool use_shared_memory, c
     if (use_shared_memory) {
         // A sparse table keeps probes short; a small one lets more blocks share a multiprocessor.
         const u64 wanted = 8 * u64{job.max_groups} + 256;
-        job.shared_slots = static_cast<u32>(std::min<u64>(wanted, device.sharedMemPerBlockOptin / shared_slot_bytes));
+        job.shared_slots =
+            static_cast<u32>(std::min<u64>(wanted, device.sharedMemPerBlockOptin / shared_slot_bytes));
     }
     const int shared_bytes = static_cast<int>(job.shared_slots * shared_slot_bytes);
-    if (const auto status = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes); status != cudaSuccess) {
+    if (const auto status =
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+        status != cudaSuccess) {
         return status;
     }
     int resident = 0;
-    const auto status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, shared_bytes);
-    job.blocks = static_cast<unsigned>(std::min<u64>(resident * device.multiProcessorCount, (job.rows + threads - 1) / threads));
+    const auto status =
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, threads, shared_bytes);
+    job.blocks = static_cast<unsigned>(
+        std::min<u64>(resident * device.multiProcessorCount, (job.rows + threads - 1) / threads));
     return status;
 }
 

@@ -19,7 +19,8 @@ std::string version_text(int version) {
 std::optional<double> memory_limit(int index, const cudaDeviceProp& properties) {
     int clock_khz = 0;
     // An integrated GPU reports a clock that is not its memory's.
-    if (properties.integrated != 0 || cudaDeviceGetAttribute(&clock_khz, cudaDevAttrMemoryClockRate, index) != cudaSuccess ||
+    if (properties.integrated != 0 ||
+        cudaDeviceGetAttribute(&clock_khz, cudaDevAttrMemoryClockRate, index) != cudaSuccess ||
         clock_khz <= 0 || properties.memoryBusWidth <= 0) {
         return std::nullopt;
     }
@@ -33,7 +34,8 @@ DeviceInfo info_of(int index, int driver_version) {
             .api = "CUDA",
             .driver = "driver for CUDA " + version_text(driver_version),
             .uuid = format_uuid(std::as_bytes(std::span(properties.uuid.bytes))),
-            .pci_address = format_pci_address(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID, 0),
+            .pci_address =
+                format_pci_address(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID, 0),
             .compute_units = static_cast<std::uint64_t>(properties.multiProcessorCount),
             .memory_bytes = properties.totalGlobalMem,
             .max_buffer_bytes = properties.totalGlobalMem,
@@ -44,14 +46,16 @@ DeviceInfo info_of(int index, int driver_version) {
 
 Problem problem_of(cudaError_t status, int driver_version) {
     if (driver_version == 0 || status == cudaErrorStubLibrary) {
-        return {.reason = "no NVIDIA driver is installed", .remedy = "If this machine has an NVIDIA GPU, install its driver."};
+        return {.reason = "no NVIDIA driver is installed",
+                .remedy = "If this machine has an NVIDIA GPU, install its driver."};
     }
     if (status == cudaErrorInsufficientDriver) {
-        return {.reason = fmt::format("the driver supports CUDA {}, and the plugin was built for {}", version_text(driver_version),
-                                      version_text(CUDART_VERSION)),
+        return {.reason = fmt::format("the driver supports CUDA {}, and the plugin was built for {}",
+                                      version_text(driver_version), version_text(CUDART_VERSION)),
                 .remedy = "Update the NVIDIA driver, or build with an older CUDA Toolkit."};
     }
-    return {.reason = cudaGetErrorString(status), .remedy = "Check that nvidia-smi shows the card and that CUDA_VISIBLE_DEVICES does not hide it."};
+    return {.reason = cudaGetErrorString(status),
+            .remedy = "Check that nvidia-smi shows the card and that CUDA_VISIBLE_DEVICES does not hide it."};
 }
 
 class CudaDevice final : public Device {
@@ -59,8 +63,12 @@ public:
     explicit CudaDevice(int index) : properties_(properties_of(index)) {}
 
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override { return make_launch(stream_, spec); }
-    std::unique_ptr<Workload> prepare(const TransferSpec& spec) override { return make_transfer(stream_, spec); }
-    std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override { return make_aggregation(stream_, properties_, spec); }
+    std::unique_ptr<Workload> prepare(const TransferSpec& spec) override {
+        return make_transfer(stream_, spec);
+    }
+    std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override {
+        return make_aggregation(stream_, properties_, spec);
+    }
     std::unique_ptr<Workload> prepare(const GemmSpec& spec) override {
         if (!blas_) {
             blas_ = make_blas(stream_);

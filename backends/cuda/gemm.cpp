@@ -11,8 +11,10 @@ void check_blas(cublasStatus_t status, const char* operation) {
     if (status == CUBLAS_STATUS_SUCCESS) {
         return;
     }
-    const std::string message = fmt::format("{}: {} ({})", operation, cublasGetStatusString(status), cublasGetStatusName(status));
-    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH || status == CUBLAS_STATUS_ALLOC_FAILED) {
+    const std::string message =
+        fmt::format("{}: {} ({})", operation, cublasGetStatusString(status), cublasGetStatusName(status));
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH ||
+        status == CUBLAS_STATUS_ALLOC_FAILED) {
         throw Unsupported(message);
     }
     throw std::runtime_error(message);
@@ -50,7 +52,8 @@ namespace {
 class Gemm final : public DeviceTimedWorkload {
 public:
     Gemm(Stream& stream, const Blas& blas, const GemmSpec& spec)
-        : DeviceTimedWorkload(stream), blas_(&blas), shape_(spec.shape), a_(stream.upload(spec.a)), b_(stream.upload(spec.b)) {
+        : DeviceTimedWorkload(stream), blas_(&blas), shape_(spec.shape), a_(stream.upload(spec.a)),
+          b_(stream.upload(spec.b)) {
         allocate_output(shape_.c_bytes());
     }
 
@@ -63,9 +66,10 @@ private:
         const cudaDataType type = shape_.type == ElementType::fp16 ? CUDA_R_16F : CUDA_R_32F;
         const float alpha = 1;
         const float beta = 0;
-        check_blas(cublasGemmEx(blas_->get(), operation(shape_.transpose_a), operation(shape_.transpose_b), side(shape_.m),
-                                side(shape_.n), side(shape_.k), &alpha, a_.get(), type, side(shape_.a_stored_rows()), b_.get(),
-                                type, side(shape_.b_stored_rows()), &beta, output(), type, side(shape_.m), CUBLAS_COMPUTE_32F,
+        check_blas(cublasGemmEx(blas_->get(), operation(shape_.transpose_a), operation(shape_.transpose_b),
+                                side(shape_.m), side(shape_.n), side(shape_.k), &alpha, a_.get(), type,
+                                side(shape_.a_stored_rows()), b_.get(), type, side(shape_.b_stored_rows()),
+                                &beta, output(), type, side(shape_.m), CUBLAS_COMPUTE_32F,
                                 CUBLAS_GEMM_DEFAULT),
                    "cublasGemmEx");
     }

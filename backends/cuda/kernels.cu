@@ -18,7 +18,8 @@ __global__ void store_token(std::uint32_t* buffer, std::uint32_t token) {
     *buffer = token;
 }
 
-__global__ void __launch_bounds__(read_threads) read(const uint4* __restrict__ data, std::uint64_t vectors, std::uint32_t* block_sums) {
+__global__ void __launch_bounds__(read_threads)
+    read(const uint4* __restrict__ data, std::uint64_t vectors, std::uint32_t* block_sums) {
     // All loads are issued before the first is used, to keep enough bytes in flight.
     const std::uint64_t first = std::uint64_t{blockIdx.x} * vectors_per_block + threadIdx.x;
     uint4 loaded[loads_per_thread];
@@ -65,7 +66,8 @@ std::uint64_t read_blocks(std::uint64_t vectors) {
     return (vectors + vectors_per_block - 1) / vectors_per_block;
 }
 
-cudaError_t launch_read(cudaStream_t stream, const void* data, std::uint64_t vectors, std::uint32_t* block_sums) {
+cudaError_t launch_read(cudaStream_t stream, const void* data, std::uint64_t vectors,
+                        std::uint32_t* block_sums) {
     const auto blocks = static_cast<unsigned>(read_blocks(vectors));
     read<<<blocks, read_threads, 0, stream>>>(static_cast<const uint4*>(data), vectors, block_sums);
     return cudaGetLastError();

@@ -16,6 +16,7 @@ constexpr std::uint64_t read_vector_bytes = 16;
 /// The number of blocks that launch_read uses.
 std::uint64_t read_blocks(std::uint64_t vectors);
 /// Each block stores the sum of the 32-bit words that it read.
-cudaError_t launch_read(cudaStream_t stream, const void* data, std::uint64_t vectors, std::uint32_t* block_sums);
+cudaError_t launch_read(cudaStream_t stream, const void* data, std::uint64_t vectors,
+                        std::uint32_t* block_sums);
 
 } // namespace gpuwb::cuda

@@ -29,7 +29,8 @@ void check(cudaError_t status, const char* operation) {
     if (status == cudaErrorMemoryAllocation) {
         throw Unsupported(fmt::format("{} found too little free memory", operation));
     }
-    throw std::runtime_error(fmt::format("{} failed: {} ({})", operation, cudaGetErrorString(status), cudaGetErrorName(status)));
+    throw std::runtime_error(
+        fmt::format("{} failed: {} ({})", operation, cudaGetErrorString(status), cudaGetErrorName(status)));
 }
 
 DeviceMemory allocate(std::uint64_t bytes) {

@@ -42,8 +42,8 @@ public:
     [[nodiscard]] DeviceMemory upload(std::span<const std::byte> data) const;
 
     /// The device's time for what `enqueue` queues. With `gated`, the stream is held back until all of it is
-    /// queued, so that a slow host leaves no gaps. A kernel's first launch must not be gated: loading its code
-    /// waits for the stream, and so for the gate's time-out.
+    /// queued, so that a slow host leaves no gaps. A kernel's first launch must not be gated: loading its
+    /// code waits for the stream, and so for the gate's time-out.
     template <class Enqueue>
     double time(bool gated, Enqueue enqueue) {
         begin_timing(gated);

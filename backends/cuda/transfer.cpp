@@ -9,7 +9,8 @@ namespace {
 class LinkCopy final : public Workload {
 public:
     LinkCopy(Stream& stream, const TransferSpec& spec)
-        : stream_(&stream), upload_(spec.direction == Direction::upload), device_(allocate(spec.data.size())), host_(spec, allocate_pinned) {
+        : stream_(&stream), upload_(spec.direction == Direction::upload), device_(allocate(spec.data.size())),
+          host_(spec, allocate_pinned) {
         if (!upload_) {
             stream.copy(device_.get(), host_.bytes().data(), host_.bytes().size());
         }
@@ -35,7 +36,9 @@ public:
     }
 
     std::uint64_t output_bytes() override { return host_.bytes().size(); }
-    void read_output(std::span<std::byte> into) override { stream_->copy(into.data(), destination(), into.size()); }
+    void read_output(std::span<std::byte> into) override {
+        stream_->copy(into.data(), destination(), into.size());
+    }
 
 private:
     void* destination() { return upload_ ? device_.get() : host_.bytes().data(); }
@@ -57,7 +60,9 @@ public:
 
 private:
     void enqueue() override {
-        check(cudaMemcpyAsync(output(), source_.get(), output_bytes(), cudaMemcpyDeviceToDevice, stream().get()), "cudaMemcpyAsync");
+        check(cudaMemcpyAsync(output(), source_.get(), output_bytes(), cudaMemcpyDeviceToDevice,
+                              stream().get()),
+              "cudaMemcpyAsync");
     }
 
     DeviceMemory source_;
@@ -77,7 +82,8 @@ public:
 
 private:
     void enqueue() override {
-        check(launch_read(stream().get(), source_.get(), vectors_, static_cast<std::uint32_t*>(output())), "launching read");
+        check(launch_read(stream().get(), source_.get(), vectors_, static_cast<std::uint32_t*>(output())),
+              "launching read");
     }
 
     std::uint64_t vectors_;

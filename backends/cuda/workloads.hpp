@@ -6,7 +6,8 @@ namespace gpuwb::cuda {
 
 std::unique_ptr<Workload> make_launch(Stream& stream, const LaunchSpec& spec);
 std::unique_ptr<Workload> make_transfer(Stream& stream, const TransferSpec& spec);
-std::unique_ptr<Workload> make_aggregation(Stream& stream, const cudaDeviceProp& device, const AggregationSpec& spec);
+std::unique_ptr<Workload> make_aggregation(Stream& stream, const cudaDeviceProp& device,
+                                           const AggregationSpec& spec);
 
 /// A cuBLAS handle and its workspace. Making one is slow, so a device keeps the first.
 class Blas;

@@ -25,8 +25,8 @@ uint home_slot(uint key, uint slots) {
     return mul_hi(key, slots);
 }
 
-// Defines a search for the key's slot, for one address space. A slot's key is written once, so a stale read can
-// only show "empty", which the compare-and-swap then corrects.
+// Defines a search for the key's slot, for one address space. A slot's key is written once, so a stale read
+// can only show "empty", which the compare-and-swap then corrects.
 #define DEFINE_FIND(name, space)                                                                             \
     uint name(volatile space uint* keys, uint stride, uint slots, uint probes, uint key) {                   \
         if (key == 0) {                                                                                      \
@@ -125,7 +125,8 @@ kernel void aggregate_shared(global const uint* restrict keys, global const uint
     }
 }
 
-kernel void write_dense(global const Group* table, uint slots, global Group* dense, uint max_groups, global uint* dense_count) {
+kernel void write_dense(global const Group* table, uint slots, global Group* dense, uint max_groups,
+                        global uint* dense_count) {
     const size_t slot = get_global_id(0);
     if (slot < slots && table[slot].count != 0) {
         const uint place = atomic_inc(dense_count);

@@ -14,29 +14,36 @@ constexpr std::size_t gpu_group_size = 256;
 class Aggregation final : public DeviceTimedWorkload {
 public:
     Aggregation(Context& context, const AggregationSpec& spec)
-        : DeviceTimedWorkload(context), keys_(context.upload(std::as_bytes(spec.keys))), values_(context.upload(std::as_bytes(spec.values))),
-          table_(context.allocate(spec.table_slots() * sizeof(Group))), count_(context.allocate(sizeof(cl_uint))), max_groups_(spec.max_groups) {
+        : DeviceTimedWorkload(context), keys_(context.upload(std::as_bytes(spec.keys))),
+          values_(context.upload(std::as_bytes(spec.values))),
+          table_(context.allocate(spec.table_slots() * sizeof(Group))),
+          count_(context.allocate(sizeof(cl_uint))), max_groups_(spec.max_groups) {
         const auto slots = static_cast<cl_uint>(spec.table_slots());
         const cl_ulong rows = spec.keys.size();
         const bool shared = spec.strategy == Strategy::shared;
-        // A CPU runs a group's work-items one after the other, and would stride through the input once for each.
+        // A CPU runs a group's work-items one after the other, and would stride through the input once for
+        // each.
         const bool cpu = context.is_cpu();
-        steps_ = {make_step("clear", slots, gpu_group_size),
-                  make_step(shared ? "aggregate_shared" : "aggregate_global",
-                            std::min<std::uint64_t>(rows, context.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() * (cpu ? 1 : 2048)),
-                            cpu ? 1 : gpu_group_size),
-                  make_step("write_dense", slots, gpu_group_size)};
+        steps_ = {
+            make_step("clear", slots, gpu_group_size),
+            make_step(shared ? "aggregate_shared" : "aggregate_global",
+                      std::min<std::uint64_t>(rows, context.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() *
+                                                        (cpu ? 1 : 2048)),
+                      cpu ? 1 : gpu_group_size),
+            make_step("write_dense", slots, gpu_group_size)};
 
         set_arguments(steps_[0].kernel, table_, slots, count_);
         if (shared) {
             // A sparse table keeps probes short. Drivers keep a little local memory for themselves.
             const std::uint64_t room = context.device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() - 256;
             local_slots_ = static_cast<cl_uint>(std::min(8 * spec.max_groups + 256, room / local_slot_bytes));
-            set_arguments(steps_[1].kernel, keys_, values_, rows, table_, slots, cl::Local(local_slots_ * local_slot_bytes), local_slots_);
+            set_arguments(steps_[1].kernel, keys_, values_, rows, table_, slots,
+                          cl::Local(local_slots_ * local_slot_bytes), local_slots_);
         } else {
             set_arguments(steps_[1].kernel, keys_, values_, rows, table_, slots);
         }
-        set_arguments(steps_[2].kernel, table_, slots, allocate_output(max_groups_ * sizeof(Group)), static_cast<cl_uint>(max_groups_), count_);
+        set_arguments(steps_[2].kernel, table_, slots, allocate_output(max_groups_ * sizeof(Group)),
+                      static_cast<cl_uint>(max_groups_), count_);
     }
 
     [[nodiscard]] std::string method() const override { return aggregation_method(local_slots_); }

@@ -15,7 +15,8 @@ namespace {
 template <class T>
 std::optional<T> ask(const cl::Device& device, const char* extension, cl_device_info query) {
     T value{};
-    if (!has_extension(device, extension) || clGetDeviceInfo(device(), query, sizeof value, &value, nullptr) != CL_SUCCESS) {
+    if (!has_extension(device, extension) ||
+        clGetDeviceInfo(device(), query, sizeof value, &value, nullptr) != CL_SUCCESS) {
         return std::nullopt;
     }
     return value;
@@ -29,18 +30,22 @@ DeviceInfo info_of(const cl::Device& device) {
                             : (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceKind::gpu
                                                                : DeviceKind::accelerator,
                     .api = "OpenCL",
-                    .driver = fmt::format("{} {}", trim(platform.getInfo<CL_PLATFORM_NAME>()), trim(device.getInfo<CL_DRIVER_VERSION>())),
+                    .driver = fmt::format("{} {}", trim(platform.getInfo<CL_PLATFORM_NAME>()),
+                                          trim(device.getInfo<CL_DRIVER_VERSION>())),
                     .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                     .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
                     .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
                     .shares_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE};
 
     using Uuid = std::array<std::byte, CL_UUID_SIZE_KHR>;
-    if (const auto uuid = ask<Uuid>(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR); uuid && *uuid != Uuid{}) {
+    if (const auto uuid = ask<Uuid>(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
+        uuid && *uuid != Uuid{}) {
         info.uuid = format_uuid(*uuid);
     }
-    if (const auto bus = ask<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)) {
-        info.pci_address = format_pci_address(bus->pci_domain, bus->pci_bus, bus->pci_device, bus->pci_function);
+    if (const auto bus =
+            ask<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)) {
+        info.pci_address =
+            format_pci_address(bus->pci_domain, bus->pci_bus, bus->pci_device, bus->pci_function);
     }
     return info;
 }
@@ -58,9 +63,13 @@ public:
     explicit OpenClDevice(const cl::Device& device) : context_(device) {}
 
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override { return make_launch(context_, spec); }
-    std::unique_ptr<Workload> prepare(const TransferSpec& spec) override { return make_transfer(context_, spec); }
+    std::unique_ptr<Workload> prepare(const TransferSpec& spec) override {
+        return make_transfer(context_, spec);
+    }
     std::unique_ptr<Workload> prepare(const GemmSpec& spec) override { return make_gemm(context_, spec); }
-    std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override { return make_aggregation(context_, spec); }
+    std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override {
+        return make_aggregation(context_, spec);
+    }
 
 private:
     Context context_;
@@ -76,7 +85,9 @@ public:
             devices_.insert(devices_.end(), devices.begin(), devices.end());
         }
         // GPUs come first, so that opencl:0 does not depend on the order in which drivers were installed.
-        std::ranges::stable_partition(devices_, [](const cl::Device& device) { return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0; });
+        std::ranges::stable_partition(devices_, [](const cl::Device& device) {
+            return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+        });
     }
 
     Inventory list() override {
@@ -85,17 +96,22 @@ public:
             inventory.devices.push_back(info_of(device));
         }
         if (nvidia_is_unregistered(platforms_)) {
-            inventory.problems.push_back({.reason = "NVIDIA's OpenCL driver is installed, but the loader does not list it",
-                                          .remedy = "Put the line libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd, or in such "
-                                                    "a file in a folder that OCL_ICD_VENDORS names."});
+            inventory.problems.push_back(
+                {.reason = "NVIDIA's OpenCL driver is installed, but the loader does not list it",
+                 .remedy = "Put the line libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd, or in such "
+                           "a file in a folder that OCL_ICD_VENDORS names."});
         } else if (devices_.empty()) {
-            inventory.problems.push_back({.reason = platforms_.empty() ? "no OpenCL driver is installed" : "no OpenCL driver found a device",
-                                          .remedy = "Install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU."});
+            inventory.problems.push_back(
+                {.reason =
+                     platforms_.empty() ? "no OpenCL driver is installed" : "no OpenCL driver found a device",
+                 .remedy = "Install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU."});
         }
         return inventory;
     }
 
-    std::unique_ptr<Device> open(std::size_t index) override { return std::make_unique<OpenClDevice>(devices_.at(index)); }
+    std::unique_ptr<Device> open(std::size_t index) override {
+        return std::make_unique<OpenClDevice>(devices_.at(index));
+    }
 
 private:
     std::vector<cl::Platform> platforms_;

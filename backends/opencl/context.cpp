@@ -30,7 +30,8 @@ cl::Context make_context(const cl::Device& device) {
     return context;
 }
 
-cl::CommandQueue make_queue(const cl::Context& context, const cl::Device& device, cl_command_queue_properties properties) {
+cl::CommandQueue make_queue(const cl::Context& context, const cl::Device& device,
+                            cl_command_queue_properties properties) {
     cl_int status = CL_SUCCESS;
     cl::CommandQueue queue(context, device, properties, &status);
     check(status, "clCreateCommandQueue");
@@ -46,11 +47,14 @@ cl_ulong stamp_ns(const cl::Event& event, cl_profiling_info which) {
 } // namespace
 
 void check(cl_int status, const char* operation) {
-    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE) {
-        throw Unsupported(fmt::format("{} found too little free memory (OpenCL error {})", operation, status));
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+        status == CL_INVALID_BUFFER_SIZE) {
+        throw Unsupported(
+            fmt::format("{} found too little free memory (OpenCL error {})", operation, status));
     }
     if (status != CL_SUCCESS) {
-        throw std::runtime_error(fmt::format("{} failed with OpenCL error {}: {}", operation, status, error_name(status)));
+        throw std::runtime_error(
+            fmt::format("{} failed with OpenCL error {}: {}", operation, status, error_name(status)));
     }
 }
 
@@ -59,7 +63,8 @@ bool has_extension(const cl::Device& device, const std::string& name) {
 }
 
 Context::Context(cl::Device device)
-    : device_(std::move(device)), context_(make_context(device_)), plain_queue_(make_queue(context_, device_, 0)),
+    : device_(std::move(device)), context_(make_context(device_)),
+      plain_queue_(make_queue(context_, device_, 0)),
       profiled_queue_(make_queue(context_, device_, CL_QUEUE_PROFILING_ENABLE)) {}
 
 bool Context::is_cpu() const {
@@ -75,8 +80,9 @@ cl::Kernel Context::kernel(const char* source, const char* name, const std::stri
         // Drivers differ in the version that they assume.
         status = program.build({device_}, ("-cl-std=CL1.2 " + options).c_str());
         if (status == CL_BUILD_PROGRAM_FAILURE) {
-            throw std::runtime_error(fmt::format("the driver could not build the kernel '{}': {}", name,
-                                                 trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)).substr(0, 1000)));
+            throw std::runtime_error(
+                fmt::format("the driver could not build the kernel '{}': {}", name,
+                            trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)).substr(0, 1000)));
         }
         check(status, "clBuildProgram");
         built = programs_.emplace(std::pair(source, options), program).first;
@@ -101,13 +107,15 @@ cl::Buffer Context::allocate(std::uint64_t bytes, cl_mem_flags flags) const {
 
 // A blocking write may return once the driver has taken its own copy of the data, hence the clFinish.
 void Context::write(const cl::Buffer& buffer, std::span<const std::byte> data) const {
-    check(plain_queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, data.size(), data.data()), "clEnqueueWriteBuffer");
+    check(plain_queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, data.size(), data.data()),
+          "clEnqueueWriteBuffer");
     check(plain_queue_.finish(), "clFinish");
 }
 
 void Context::read(const cl::Buffer& buffer, std::span<std::byte> into) const {
     if (!into.empty()) {
-        check(plain_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, into.size(), into.data()), "clEnqueueReadBuffer");
+        check(plain_queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, into.size(), into.data()),
+              "clEnqueueReadBuffer");
     }
 }
 
@@ -126,13 +134,16 @@ cl::Buffer Context::upload(std::span<const std::byte> data) const {
     return buffer;
 }
 
-void Context::launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local, cl::Event* event) const {
-    check(profiled_queue_.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event), "clEnqueueNDRangeKernel");
+void Context::launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
+                     cl::Event* event) const {
+    check(profiled_queue_.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, event),
+          "clEnqueueNDRangeKernel");
 }
 
 double Context::elapsed_s(const cl::Event& first, const cl::Event& last) const {
     check(profiled_queue_.finish(), "clFinish");
-    const cl_ulong difference = stamp_ns(last, CL_PROFILING_COMMAND_END) - stamp_ns(first, CL_PROFILING_COMMAND_START);
+    const cl_ulong difference =
+        stamp_ns(last, CL_PROFILING_COMMAND_END) - stamp_ns(first, CL_PROFILING_COMMAND_START);
     return static_cast<double>(static_cast<cl_long>(difference)) / 1e9;
 }
 

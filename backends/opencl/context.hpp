@@ -49,7 +49,8 @@ public:
     [[nodiscard]] cl::Buffer upload(std::span<const std::byte> data) const;
 
     /// Queues the kernel on the profiled queue. `event` may be null.
-    void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local, cl::Event* event) const;
+    void launch(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
+                cl::Event* event) const;
     /// Waits for the profiled queue, and gives the time from the start of `first` to the end of `last`.
     [[nodiscard]] double elapsed_s(const cl::Event& first, const cl::Event& last) const;
 

@@ -1,13 +1,13 @@
-// C = op(A) op(B) in fp32, column-major. A work-group of SIDE x SIDE work-items makes a TILE x TILE piece of C,
-// DEPTH terms at a time; each work-item keeps an 8 x 8 block in registers.
+// C = op(A) op(B) in fp32, column-major. A work-group of SIDE x SIDE work-items makes a TILE x TILE piece of
+// C, DEPTH terms at a time; each work-item keeps an 8 x 8 block in registers.
 #define TILE (SIDE * 8)
 #define DEPTH 16
 #define PITCH (TILE + 4) // spreads a transposed load over the banks
 
 // Copies DEPTH terms of TILE lines, a line being a row of op(A) or a column of op(B). Neighbouring work-items
 // read neighbouring addresses whichever way the matrix is stored. Beyond its edges it reads as zero.
-void load_tile(local float* tile, global const float* restrict matrix, uint lines, uint terms, uint first_line,
-               uint first_term, int terms_adjacent) {
+void load_tile(local float* tile, global const float* restrict matrix, uint lines, uint terms,
+               uint first_line, uint first_term, int terms_adjacent) {
     const uint item = get_local_id(1) * SIDE + get_local_id(0);
 #pragma unroll
     for (uint i = 0; i < TILE * DEPTH / (SIDE * SIDE); ++i) {
@@ -31,8 +31,9 @@ uint line_number(uint item, uint i) {
     return i / 4 * (TILE / 2) + item * 4 + i % 4;
 }
 
-kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void gemm(global const float* restrict a, global const float* restrict b,
-    global float* restrict c, uint m, uint n, uint k, int transpose_a, int transpose_b) {
+kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void
+gemm(global const float* restrict a, global const float* restrict b, global float* restrict c, uint m, uint n,
+     uint k, int transpose_a, int transpose_b) {
     local float4 a_vectors[DEPTH * PITCH / 4];
     local float4 b_vectors[DEPTH * PITCH / 4];
     local float* a_tile = (local float*)a_vectors;
@@ -68,7 +69,8 @@ kernel __attribute__((reqd_work_group_size(SIDE, SIDE, 1))) void gemm(global con
 #pragma unroll
     for (uint j = 0; j < 8; ++j) {
         const ulong column = first_column + line_number(get_local_id(1), j);
-        const float values[8] = {sums[j].s0, sums[j].s1, sums[j].s2, sums[j].s3, sums[j].s4, sums[j].s5, sums[j].s6, sums[j].s7};
+        const float values[8] = {sums[j].s0, sums[j].s1, sums[j].s2, sums[j].s3,
+                                 sums[j].s4, sums[j].s5, sums[j].s6, sums[j].s7};
 #pragma unroll
         for (uint i = 0; i < 8; ++i) {
             const uint row = first_row + line_number(get_local_id(0), i);

@@ -6,7 +6,8 @@ namespace {
 
 class Gemm final : public DeviceTimedWorkload {
 public:
-    Gemm(Context& context, const GemmSpec& spec) : DeviceTimedWorkload(context), a_(context.upload(spec.a)), b_(context.upload(spec.b)) {
+    Gemm(Context& context, const GemmSpec& spec)
+        : DeviceTimedWorkload(context), a_(context.upload(spec.a)), b_(context.upload(spec.b)) {
         // Whether a work-group fits shows only once the kernel is built.
         for (side_ = context.is_cpu() ? 8 : 16;; side_ /= 2) {
             kernel_ = context.kernel(sources::gemm, "gemm", "-DSIDE=" + std::to_string(side_));
@@ -17,14 +18,17 @@ public:
         const GemmShape& shape = spec.shape;
         const std::uint64_t tile = side_ * 8;
         items_ = {pieces(shape.m, tile) * side_, pieces(shape.n, tile) * side_};
-        set_arguments(kernel_, a_, b_, allocate_output(shape.c_bytes()), static_cast<cl_uint>(shape.m), static_cast<cl_uint>(shape.n),
-                      static_cast<cl_uint>(shape.k), static_cast<cl_int>(shape.transpose_a), static_cast<cl_int>(shape.transpose_b));
+        set_arguments(kernel_, a_, b_, allocate_output(shape.c_bytes()), static_cast<cl_uint>(shape.m),
+                      static_cast<cl_uint>(shape.n), static_cast<cl_uint>(shape.k),
+                      static_cast<cl_int>(shape.transpose_a), static_cast<cl_int>(shape.transpose_b));
     }
 
     [[nodiscard]] std::string method() const override { return "the workbench's tiled fp32 kernel"; }
 
 private:
-    void enqueue(unsigned /*step*/, cl::Event* event) override { context().launch(kernel_, items_, {side_, side_}, event); }
+    void enqueue(unsigned /*step*/, cl::Event* event) override {
+        context().launch(kernel_, items_, {side_, side_}, event);
+    }
 
     cl::Buffer a_;
     cl::Buffer b_;

@@ -41,7 +41,9 @@ private:
         return context_->elapsed_s(event, event);
     }
 
-    void read_token(std::size_t slot, std::span<std::byte> into) override { context_->read(buffers_.at(slot), into); }
+    void read_token(std::size_t slot, std::span<std::byte> into) override {
+        context_->read(buffers_.at(slot), into);
+    }
 
     Context* context_;
     cl::Kernel kernel_;

@@ -12,7 +12,8 @@ std::shared_ptr<void> allocate_pinned(const Context& context, std::uint64_t byte
     const cl::Buffer buffer = context.allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
     const cl::CommandQueue queue = context.plain_queue();
     cl_int status = CL_SUCCESS;
-    void* mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status);
+    void* mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
+                                          nullptr, &status);
     check(status, "clEnqueueMapBuffer");
     return {mapped, [buffer, queue](void* memory) {
                 queue.enqueueUnmapMemObject(buffer, memory);
@@ -23,7 +24,8 @@ std::shared_ptr<void> allocate_pinned(const Context& context, std::uint64_t byte
 class LinkCopy final : public Workload {
 public:
     LinkCopy(Context& context, const TransferSpec& spec)
-        : context_(&context), upload_(spec.direction == Direction::upload), device_(context.allocate(spec.data.size())),
+        : context_(&context), upload_(spec.direction == Direction::upload),
+          device_(context.allocate(spec.data.size())),
           host_(spec, [&](std::uint64_t bytes) { return allocate_pinned(context, bytes); }) {
         if (!upload_) {
             context.write(device_, host_.bytes());
@@ -73,7 +75,8 @@ private:
 
 class DeviceCopy final : public DeviceTimedWorkload {
 public:
-    DeviceCopy(Context& context, std::span<const std::byte> data) : DeviceTimedWorkload(context), source_(context.upload(data)) {
+    DeviceCopy(Context& context, std::span<const std::byte> data)
+        : DeviceTimedWorkload(context), source_(context.upload(data)) {
         allocate_output(data.size());
     }
 
@@ -81,7 +84,9 @@ public:
 
 private:
     void enqueue(unsigned /*step*/, cl::Event* event) override {
-        check(context().profiled_queue().enqueueCopyBuffer(source_, output(), 0, 0, output_bytes(), nullptr, event), "clEnqueueCopyBuffer");
+        check(context().profiled_queue().enqueueCopyBuffer(source_, output(), 0, 0, output_bytes(), nullptr,
+                                                           event),
+              "clEnqueueCopyBuffer");
     }
 
     cl::Buffer source_;
@@ -105,7 +110,9 @@ public:
     [[nodiscard]] std::string method() const override { return "the workbench's summing kernel"; }
 
 private:
-    void enqueue(unsigned /*step*/, cl::Event* event) override { context().launch(kernel_, groups_ * group_size_, group_size_, event); }
+    void enqueue(unsigned /*step*/, cl::Event* event) override {
+        context().launch(kernel_, groups_ * group_size_, group_size_, event);
+    }
 
     cl::Buffer source_;
     cl::Kernel kernel_;

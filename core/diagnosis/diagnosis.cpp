@@ -30,7 +30,8 @@ Diagnosis diagnose(const Session& session) {
 
 std::string verdict(const Session& session, const Diagnosis& diagnosis) {
     const std::size_t verified = session.count(Status::ok);
-    std::vector<std::string> parts{verified == 0 ? "Nothing was measured" : counted(verified, "point") + " measured and verified"};
+    std::vector<std::string> parts{verified == 0 ? "Nothing was measured"
+                                                 : counted(verified, "point") + " measured and verified"};
     const auto add = [&](std::size_t count, std::string_view what) {
         if (count > 0) {
             parts.push_back(fmt::format("{} {}", count, what));
@@ -45,7 +46,9 @@ std::string verdict(const Session& session, const Diagnosis& diagnosis) {
     if (diagnosis.warnings() > 0) {
         text += fmt::format(" {}.", diagnosis.findings.front().headline);
     } else if (verified > 0 && session.pending.empty()) {
-        text += diagnosis.not_checked.empty() ? " No warnings." : fmt::format(" No warnings, but {} could not be made.", counted(diagnosis.not_checked.size(), "check"));
+        text += diagnosis.not_checked.empty() ? " No warnings."
+                                              : fmt::format(" No warnings, but {} could not be made.",
+                                                            counted(diagnosis.not_checked.size(), "check"));
     }
     return text;
 }

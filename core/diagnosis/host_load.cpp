@@ -14,8 +14,8 @@ constexpr double least_run_queue_share = 0.05;
 // Longer than one sample, which rounding or a moment's housekeeping can fill.
 constexpr double shortest_episode_s = 0.3;
 
-/// A CPU device competes for every core. A GPU needs one free core, so a busy neighbour is no disturbance until
-/// few are left or the timing thread has to wait.
+/// A CPU device competes for every core. A GPU needs one free core, so a busy neighbour is no disturbance
+/// until few are left or the timing thread has to wait.
 bool disturbs(const HostSample& sample, bool cpu_device) {
     const double share = sample.other_cores / static_cast<double>(std::max<std::uint64_t>(sample.cores, 1));
     return sample.other_cores >= least_cores &&
@@ -65,7 +65,8 @@ Load load_during(const std::vector<HostSample>& samples, const std::vector<Span>
             load.programs.push_back(name);
         }
     }
-    std::ranges::stable_sort(load.programs, std::greater{}, [&](const std::string& name) { return core_seconds[name]; });
+    std::ranges::stable_sort(load.programs, std::greater{},
+                             [&](const std::string& name) { return core_seconds[name]; });
     if (load.seconds > 0) {
         load.other_cores /= load.seconds;
         load.run_queue_share /= load.seconds;
@@ -76,15 +77,22 @@ Load load_during(const std::vector<HostSample>& samples, const std::vector<Span>
 void explain(const Session& session, Finding& finding) {
     const Load load = load_during(session.telemetry.host, finding.spans);
     const std::string programs = join(load.programs);
-    finding.headline = fmt::format("Other programs were using the CPU during {}", counted(finding.results.size(), "point"));
-    finding.evidence = fmt::format("For {:.1f} s they kept {:.1f} of {} busy{}", load.seconds, load.other_cores, counted(load.cores, "core"),
-                                   programs.empty() ? "" : ", chiefly " + programs);
+    finding.headline =
+        fmt::format("Other programs were using the CPU during {}", counted(finding.results.size(), "point"));
+    finding.evidence =
+        fmt::format("For {:.1f} s they kept {:.1f} of {} busy{}", load.seconds, load.other_cores,
+                    counted(load.cores, "core"), programs.empty() ? "" : ", chiefly " + programs);
     if (load.run_queue_share >= least_run_queue_share) {
-        finding.evidence += fmt::format(", and the timing thread waited for a core {:.0f}% of the time", 100 * load.run_queue_share);
+        finding.evidence += fmt::format(", and the timing thread waited for a core {:.0f}% of the time",
+                                        100 * load.run_queue_share);
     }
-    finding.evidence += fmt::format(". Of the {} in that time, those that the host times or runs are likely too slow.", describe_points(session, finding.results));
-    finding.action = programs.empty() ? "Find the load with top, which inside a container may not show it; pause it and run again."
-                                      : fmt::format("Pause {} or wait for it, and run again.", programs);
+    finding.evidence +=
+        fmt::format(". Of the {} in that time, those that the host times or runs are likely too slow.",
+                    describe_points(session, finding.results));
+    finding.action =
+        programs.empty()
+            ? "Find the load with top, which inside a container may not show it; pause it and run again."
+            : fmt::format("Pause {} or wait for it, and run again.", programs);
 }
 
 } // namespace
@@ -116,11 +124,13 @@ void check_host_load(const Session& session, Diagnosis& diagnosis) {
     const Load load = load_during(samples, measured);
     if (load.seconds == 0) {
         diagnosis.not_checked.push_back({id, gap_reason(session, host_source)});
-    } else if (samples.back().span.end_s - samples.front().span.begin_s < shortest_episode_s && load.other_cores >= least_cores) {
+    } else if (samples.back().span.end_s - samples.front().span.begin_s < shortest_episode_s &&
+               load.other_cores >= least_cores) {
         diagnosis.not_checked.push_back({id, "the run was too short to tell a load from a passing burst"});
     } else {
-        diagnosis.passed.push_back({id, fmt::format("No lasting CPU load in the way: other programs used {:.1f} of {} on average", load.other_cores,
-                                                    counted(load.cores, "core"))});
+        diagnosis.passed.push_back(
+            {id, fmt::format("No lasting CPU load in the way: other programs used {:.1f} of {} on average",
+                             load.other_cores, counted(load.cores, "core"))});
     }
 }
 

@@ -38,7 +38,8 @@ struct Evidence {
     bool any_reading = false;
 };
 
-Evidence gather(const Session& session, const std::vector<MeasuredPoint>& points, const std::string& card, double free_mhz) {
+Evidence gather(const Session& session, const std::vector<MeasuredPoint>& points, const std::string& card,
+                double free_mhz) {
     Evidence evidence;
     for (const MeasuredPoint& point : points) {
         if (point.device->card != card) {
@@ -75,17 +76,21 @@ Finding explain(const Session& session, const std::string& name, const Evidence&
         peak_w = std::max(peak_w, sample->power_w.value_or(0));
     }
     const double loss = 1 - clock_mhz / free_mhz;
-    std::string text = fmt::format("During {} the driver reported its power cap, and the core clock averaged {:.0f} MHz, down from {:.0f}.",
+    std::string text = fmt::format("During {} the driver reported its power cap, and the core clock averaged "
+                                   "{:.0f} MHz, down from {:.0f}.",
                                    describe_points(session, evidence.results), clock_mhz, free_mhz);
     if (const auto limit_w = evidence.capped.back()->power_limit_w; limit_w && peak_w > 0) {
-        text += fmt::format(" The highest power reading was {:.0f} W, and the limit is {:.0f} W.", peak_w, *limit_w);
+        text += fmt::format(" Power peaked at {:.0f} W against a limit of {:.0f} W.", peak_w, *limit_w);
     }
-    text += fmt::format(" Work that is bound by arithmetic likely loses up to {:.0f}%.", 100 * loss);
+    text += fmt::format(" Work that is bound by arithmetic likely loses about {:.0f}%, so a gap of that size "
+                        "between two such points may be the cap's.",
+                        100 * loss);
     return {.id = id,
             .severity = loss >= warning_clock_loss ? Severity::warning : Severity::note,
             .headline = fmt::format("The power cap lowered the clock of {} by {:.0f}%", name, 100 * loss),
             .evidence = text,
-            .action = "This is how the card behaves under such a load, and no fault. Compare it only with runs at the same "
+            .action = "This is how the card behaves under such a load, and no fault. Compare it only with "
+                      "runs at the same "
                       "power limit; nvidia-smi -q -d POWER shows whether the limit is below its default.",
             .results = evidence.results,
             .spans = merged(std::move(spans))};

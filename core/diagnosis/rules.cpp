@@ -11,7 +11,8 @@ std::vector<MeasuredPoint> measured_points(const Session& session) {
     std::vector<MeasuredPoint> points;
     for (std::size_t i = 0; i < session.results.size(); ++i) {
         const Result& result = session.results[i];
-        if (const DeviceInfo* device = find_device(session.devices, result.point.device); device != nullptr && result.measurement) {
+        if (const DeviceInfo* device = find_device(session.devices, result.point.device);
+            device != nullptr && result.measurement) {
             points.push_back({i, device, result.measurement->span});
         }
     }
@@ -20,7 +21,8 @@ std::vector<MeasuredPoint> measured_points(const Session& session) {
 
 std::string gap_reason(const Session& session, const std::string& source) {
     const auto gap = std::ranges::find(session.telemetry.gaps, source, &SensorGap::source);
-    return gap != session.telemetry.gaps.end() ? gap->reason : "the sensor gave no usable reading during the points";
+    return gap != session.telemetry.gaps.end() ? gap->reason
+                                               : "the sensor gave no usable reading during the points";
 }
 
 std::vector<Span> merged(std::vector<Span> spans) {

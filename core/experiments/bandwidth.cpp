@@ -9,7 +9,8 @@ namespace gpuwb {
 namespace {
 
 std::vector<Params> points(const Scope& scope) {
-    const std::uint64_t wanted = scope.on_cpu() ? scope.by_preset(128 * mib, 512 * mib, gib) : scope.by_preset(512 * mib, gib, 2 * gib);
+    const std::uint64_t wanted = scope.on_cpu() ? scope.by_preset(128 * mib, 512 * mib, gib)
+                                                : scope.by_preset(512 * mib, gib, 2 * gib);
     const std::uint64_t largest = std::min(wanted, std::bit_floor(scope.roomy_bytes()));
     std::vector<Params> all;
     for (const auto size : scope.amounts("size", geometric(16 * kib, largest, scope.by_preset(8, 4, 2)))) {
@@ -39,9 +40,11 @@ Footprint footprint(const Params& params) {
 void verify(const TransferSpec& spec, std::span<const std::byte> output) {
     if (spec.direction == Direction::read) {
         if (word_sum(output) != word_sum(spec.data)) {
-            throw WrongResult(fmt::format("the words read add up to {}, not {}", word_sum(output), word_sum(spec.data)));
+            throw WrongResult(
+                fmt::format("the words read add up to {}, not {}", word_sum(output), word_sum(spec.data)));
         }
-    } else if (output.size() != spec.data.size() || std::memcmp(output.data(), spec.data.data(), output.size()) != 0) {
+    } else if (output.size() != spec.data.size() ||
+               std::memcmp(output.data(), spec.data.data(), output.size()) != 0) {
         throw WrongResult(fmt::format("the destination differs from the source at byte {}",
                                       std::ranges::mismatch(output, spec.data).in1 - output.begin()));
     }
@@ -51,9 +54,10 @@ Measurement measure(const Params& params, Bench& bench) {
     const std::uint64_t size = amount(params, "size");
     const auto direction = choice_as<Direction>(params, "direction");
     const bool on_link = crosses_link(direction);
-    const TransferSpec spec{.direction = direction,
-                            .memory = on_link ? choice_as<HostMemory>(params, "memory") : HostMemory::pageable,
-                            .data = bench.input(std::to_string(size), [&] { return random_bytes(size); }).span()};
+    const TransferSpec spec{
+        .direction = direction,
+        .memory = on_link ? choice_as<HostMemory>(params, "memory") : HostMemory::pageable,
+        .data = bench.input(std::to_string(size), [&] { return random_bytes(size); }).span()};
     const auto workload = bench.prepare(spec);
     const Reading reading = on_link ? &Timing::round_trip_s : &Timing::device_s;
     Samples samples = bench.sample(*workload, reading, on_link ? Repeats::one : Repeats::as_needed);
@@ -66,7 +70,11 @@ Measurement measure(const Params& params, Bench& bench) {
 }
 
 Subject throughput(Filter filter, Ceiling ceiling, Pick pick = Pick::all) {
-    return {.metrics = {"throughput"}, .filter = std::move(filter), .x = {"size"}, .pick = pick, .ceiling = ceiling};
+    return {.metrics = {"throughput"},
+            .filter = std::move(filter),
+            .x = {"size"},
+            .pick = pick,
+            .ceiling = ceiling};
 }
 
 } // namespace
@@ -84,18 +92,24 @@ Experiment bandwidth_experiment() {
                         .label = "Host memory",
                         .help = "the host's side of an upload or a download",
                         .choices = all_names<HostMemory>()},
-                       {.name = "size", .label = "Size", .help = "bytes moved at a time", .unit = Unit::bytes, .max = 1024 * gib}},
+                       {.name = "size",
+                        .label = "Size",
+                        .help = "bytes moved at a time",
+                        .unit = Unit::bytes,
+                        .max = 1024 * gib}},
         .metrics = {{"throughput", "Throughput", Unit::bytes_per_second, Better::higher}},
         .views = {{.title = "Upload",
-                   .caption = "Host to device, one blocking copy at a time. Small copies are bound by latency; "
-                              "a GPU's driver passes pageable memory through a buffer of its own.",
+                   .caption =
+                       "Host to device, one blocking copy at a time. Small copies are bound by latency; "
+                       "a GPU's driver passes pageable memory through a buffer of its own.",
                    .subject = throughput({{"direction", {"upload"}}}, Ceiling::link)},
                   {.title = "Download",
                    .caption = "Device to host, one blocking copy at a time.",
                    .subject = throughput({{"direction", {"download"}}}, Ceiling::link)},
                   {.title = "On device",
-                   .caption = "A copy counts each byte twice, read and written. Sizes that fit the cache can pass "
-                              "the memory's limit.",
+                   .caption =
+                       "A copy counts each byte twice, read and written. Sizes that fit the cache can pass "
+                       "the memory's limit.",
                    .subject = throughput({{"direction", {"read", "copy"}}}, Ceiling::memory)}},
         .headlines = {{"Upload", throughput({{"direction", {"upload"}}}, Ceiling::link, Pick::largest)},
                       {"Download", throughput({{"direction", {"download"}}}, Ceiling::link, Pick::largest)},

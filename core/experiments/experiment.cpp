@@ -40,7 +40,8 @@ Value Parameter::parse(std::string_view text) const {
 }
 
 std::string Parameter::valid_values() const {
-    return choices.empty() ? fmt::format("{} to {}", format_exact(min, unit), format_exact(max, unit)) : join(choices);
+    return choices.empty() ? fmt::format("{} to {}", format_exact(min, unit), format_exact(max, unit))
+                           : join(choices);
 }
 
 std::vector<std::uint64_t> Scope::amounts(std::string_view name, std::vector<std::uint64_t> defaults) const {

@@ -47,8 +47,10 @@ struct Scope {
     Settings settings;
 
     /// The user's values for the parameter, or else `defaults`.
-    [[nodiscard]] std::vector<std::uint64_t> amounts(std::string_view name, std::vector<std::uint64_t> defaults) const;
-    [[nodiscard]] std::vector<std::string> choices(std::string_view name, std::vector<std::string> defaults) const;
+    [[nodiscard]] std::vector<std::uint64_t> amounts(std::string_view name,
+                                                     std::vector<std::uint64_t> defaults) const;
+    [[nodiscard]] std::vector<std::string> choices(std::string_view name,
+                                                   std::vector<std::string> defaults) const;
 
     template <class T>
     [[nodiscard]] T by_preset(T quick, T standard, T thorough) const {
@@ -56,7 +58,9 @@ struct Scope {
     }
     [[nodiscard]] bool on_cpu() const { return device->kind == DeviceKind::cpu; }
     /// The largest buffer that a preset may ask for, so that default points fit small devices too.
-    [[nodiscard]] std::uint64_t roomy_bytes() const { return std::min(device->max_buffer_bytes, device->memory_bytes / 4); }
+    [[nodiscard]] std::uint64_t roomy_bytes() const {
+        return std::min(device->max_buffer_bytes, device->memory_bytes / 4);
+    }
 };
 
 /// `first`, then each `factor` times the one before, ending with `last` itself.

@@ -15,16 +15,21 @@ std::vector<std::string> layouts() {
 
 /// Squares, unless the user sets sides. A side that is not set follows the first one that is.
 std::vector<Params> shapes(const Scope& scope) {
-    const std::uint64_t largest = scope.on_cpu() ? scope.by_preset(512, 1024, 2048) : scope.by_preset(4096, 8192, 8192);
+    const std::uint64_t largest =
+        scope.on_cpu() ? scope.by_preset(512, 1024, 2048) : scope.by_preset(4096, 8192, 8192);
     auto squares = geometric(scope.on_cpu() ? 128 : scope.by_preset(512, 256, 128), largest, 2);
-    std::erase_if(squares, [&](std::uint64_t side) { return side * side * sizeof(float) > scope.roomy_bytes(); });
+    std::erase_if(squares,
+                  [&](std::uint64_t side) { return side * side * sizeof(float) > scope.roomy_bytes(); });
 
     const std::array<std::string, 3> sides{"m", "n", "k"};
-    const auto* const first_set = std::ranges::find_if(sides, [&](const auto& side) { return scope.settings.contains(side); });
+    const auto* const first_set =
+        std::ranges::find_if(sides, [&](const auto& side) { return scope.settings.contains(side); });
     const std::string leader = first_set == sides.end() ? "m" : *first_set;
     std::vector<Params> all;
     for (const auto lead : scope.amounts(leader, squares)) {
-        const auto values = [&](const std::string& side) { return side == leader ? std::vector{lead} : scope.amounts(side, {lead}); };
+        const auto values = [&](const std::string& side) {
+            return side == leader ? std::vector{lead} : scope.amounts(side, {lead});
+        };
         for (const auto m : values("m")) {
             for (const auto n : values("n")) {
                 for (const auto k : values("k")) {
@@ -37,7 +42,8 @@ std::vector<Params> shapes(const Scope& scope) {
 }
 
 std::vector<Params> points(const Scope& scope) {
-    const auto types = scope.device->api == "CUDA" ? all_names<ElementType>() : std::vector<std::string>{"fp32"};
+    const auto types =
+        scope.device->api == "CUDA" ? all_names<ElementType>() : std::vector<std::string>{"fp32"};
     std::vector<Params> all;
     for (const auto& type : scope.choices("type", types)) {
         for (Params params : shapes(scope)) {
@@ -76,7 +82,8 @@ Measurement measure(const Params& params, Bench& bench) {
     const std::string& fill = choice(params, "fill");
     const auto key = fmt::format("{} {} {} {} {}", shape.m, shape.n, shape.k, name_of(shape.type), fill);
     const auto& [timed, exact] = bench.input(key, [&] {
-        return std::pair(make_operands(shape, fill == "zeros" ? Fill::zeros : Fill::random), make_operands(shape, Fill::small_integers));
+        return std::pair(make_operands(shape, fill == "zeros" ? Fill::zeros : Fill::random),
+                         make_operands(shape, Fill::small_integers));
     });
 
     auto workload = bench.prepare(timed.spec(shape));
@@ -92,7 +99,8 @@ Measurement measure(const Params& params, Bench& bench) {
     check_exact_product(exact.spec(shape), bench.output_of(*workload));
 
     const double flop = 2 * static_cast<double>(shape.m * shape.n) * static_cast<double>(shape.k);
-    samples.measurement.metrics = {throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second)};
+    samples.measurement.metrics = {
+        throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second)};
     return samples.measurement;
 }
 
@@ -127,19 +135,23 @@ Experiment gemm_experiment() {
                         .help = "zeros draw less power than real data, and so can run faster",
                         .choices = {"random", "zeros"}}},
         .metrics = {{"throughput", "Throughput", Unit::flop_per_second, Better::higher}},
-        .views = {{.title = "fp32",
-                   .caption = "CUDA runs cuBLAS. OpenCL runs the workbench's own tiled kernel, which is no tuned "
-                              "library: a gap between them is the kernel's, not the API's.",
-                   .subject = throughput({{"type", {"fp32"}}})},
-                  {.title = "fp16",
-                   .caption = "cuBLAS with fp32 sums, on tensor cores where the card has them. CUDA devices only.",
-                   .subject = throughput({{"type", {"fp16"}}})},
-                  {.title = "Layouts",
-                   .caption = "Each device's largest shape. N reads a matrix as stored and T transposed; A comes first.",
-                   .kind = ViewKind::bars,
-                   .subject = throughput({}, Pick::largest)}},
-        .headlines = {{"GEMM fp16", throughput({{"type", {"fp16"}}, {"fill", {"random"}}}, Pick::largest), true},
-                      {"GEMM fp32", throughput({{"type", {"fp32"}}, {"fill", {"random"}}}, Pick::largest), true}},
+        .views =
+            {{.title = "fp32",
+              .caption = "CUDA runs cuBLAS. OpenCL runs the workbench's own tiled kernel, which is no tuned "
+                         "library: a gap between them is the kernel's, not the API's.",
+              .subject = throughput({{"type", {"fp32"}}})},
+             {.title = "fp16",
+              .caption = "cuBLAS with fp32 sums, on tensor cores where the card has them. CUDA devices only.",
+              .subject = throughput({{"type", {"fp16"}}})},
+             {.title = "Layouts",
+              .caption =
+                  "Each device's largest shape. N reads a matrix as stored and T transposed; A comes first.",
+              .kind = ViewKind::bars,
+              .subject = throughput({}, Pick::largest)}},
+        .headlines = {{"GEMM fp16", throughput({{"type", {"fp16"}}, {"fill", {"random"}}}, Pick::largest),
+                       true},
+                      {"GEMM fp32", throughput({{"type", {"fp32"}}, {"fill", {"random"}}}, Pick::largest),
+                       true}},
         .points = points,
         .footprint = footprint,
         .measure = measure,

@@ -9,7 +9,8 @@ namespace gpuwb {
 namespace {
 
 std::vector<Params> points(const Scope& scope) {
-    const std::uint64_t largest = std::min(scope.by_preset(64 * mib, 256 * mib, gib), std::bit_floor(scope.roomy_bytes()));
+    const std::uint64_t largest =
+        std::min(scope.by_preset(64 * mib, 256 * mib, gib), std::bit_floor(scope.roomy_bytes()));
     std::vector<Params> all;
     for (const auto size : scope.amounts("size", geometric(4 * kib, largest, scope.by_preset(32, 16, 4)))) {
         for (const auto& mode : scope.choices("mode", {"warm", "first-use"})) {
@@ -27,7 +28,8 @@ Measurement measure(const Params& params, Bench& bench) {
     // A fresh buffer may be recycled memory, so each point counts from a token of its own.
     const LaunchSpec spec{.buffer_bytes = amount(params, "size"),
                           .fresh_buffer = choice(params, "mode") == "first-use",
-                          .first_token = static_cast<std::uint32_t>(random_at(choice(params, "mode").size(), amount(params, "size")))};
+                          .first_token = static_cast<std::uint32_t>(
+                              random_at(choice(params, "mode").size(), amount(params, "size")))};
     const auto workload = bench.prepare(spec);
     Samples samples = bench.sample(*workload, &Timing::round_trip_s, Repeats::one);
 
@@ -45,7 +47,8 @@ Measurement measure(const Params& params, Bench& bench) {
 } // namespace
 
 Experiment latency_experiment() {
-    const Subject warm_round_trip{.metrics = {"round_trip"}, .filter = {{"mode", {"warm"}}}, .x = {"size"}, .pick = Pick::smallest};
+    const Subject warm_round_trip{
+        .metrics = {"round_trip"}, .filter = {{"mode", {"warm"}}}, .x = {"size"}, .pick = Pick::smallest};
     Subject warm_parts = warm_round_trip;
     warm_parts.metrics = {"enqueue", "round_trip", "device_time"};
     return {
@@ -65,23 +68,27 @@ Experiment latency_experiment() {
         .metrics = {{"enqueue", "Enqueue call", Unit::seconds, Better::lower},
                     {"round_trip", "Round trip", Unit::seconds, Better::lower},
                     {"device_time", "Device time", Unit::seconds, Better::lower}},
-        .views = {{.title = "Round trip",
-                   .caption = "From the enqueue call until the host sees the kernel done. A first-use line that rises "
-                              "with size means that the driver allocates a buffer only when it is first used.",
-                   .subject = {.metrics = {"round_trip"}, .x = {"size"}},
-                   .log_y = true},
-                  {.title = "Enqueue call",
-                   .caption = "The time inside the call that queues the kernel, during which the host does nothing else.",
-                   .subject = {.metrics = {"enqueue"}, .x = {"size"}},
-                   .log_y = true},
-                  {.title = "Warm launch",
-                   .caption = "Three clocks on one launch. The round trip contains the other two.",
-                   .kind = ViewKind::bars,
-                   .subject = warm_parts},
-                  {.title = "Distribution",
-                   .caption = "Every warm round trip. The tail on the right is what a real-time loop has to allow for.",
-                   .kind = ViewKind::distribution,
-                   .subject = warm_round_trip}},
+        .views =
+            {{.title = "Round trip",
+              .caption =
+                  "From the enqueue call until the host sees the kernel done. A first-use line that rises "
+                  "with size means that the driver allocates a buffer only when it is first used.",
+              .subject = {.metrics = {"round_trip"}, .x = {"size"}},
+              .log_y = true},
+             {.title = "Enqueue call",
+              .caption =
+                  "The time inside the call that queues the kernel, during which the host does nothing else.",
+              .subject = {.metrics = {"enqueue"}, .x = {"size"}},
+              .log_y = true},
+             {.title = "Warm launch",
+              .caption = "Three clocks on one launch. The round trip contains the other two.",
+              .kind = ViewKind::bars,
+              .subject = warm_parts},
+             {.title = "Distribution",
+              .caption =
+                  "Every warm round trip. The tail on the right is what a real-time loop has to allow for.",
+              .kind = ViewKind::distribution,
+              .subject = warm_round_trip}},
         .headlines = {{"Launch round trip", warm_round_trip}},
         .points = points,
         .footprint = footprint,

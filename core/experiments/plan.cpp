@@ -128,7 +128,8 @@ void check_devices(const Request& request, const Inventory& inventory) {
     }
     for (const std::string& typed : request.devices) {
         if (const std::string id = lowercase(typed); find_device(inventory.devices, id) == nullptr) {
-            throw InputError(fmt::format("unknown device '{}'; choose from {}{}", typed, join(known), problems(split(id, ':').front())));
+            throw InputError(fmt::format("unknown device '{}'; choose from {}{}", typed, join(known),
+                                         problems(split(id, ':').front())));
         }
     }
 }
@@ -179,17 +180,20 @@ std::optional<std::string> misfit(const Footprint& footprint, const DeviceInfo& 
                                   std::optional<std::uint64_t> free_host_bytes) {
     const std::uint64_t total = std::reduce(footprint.device_buffers.begin(), footprint.device_buffers.end());
     if (total > device.memory_bytes) {
-        return fmt::format("needs {} of device memory; the device has {}", size_text(total), size_text(device.memory_bytes));
+        return fmt::format("needs {} of device memory; the device has {}", size_text(total),
+                           size_text(device.memory_bytes));
     }
     for (const std::uint64_t buffer : footprint.device_buffers) {
         if (buffer > device.max_buffer_bytes) {
-            return fmt::format("needs a buffer of {}; the driver allows at most {}", size_text(buffer), size_text(device.max_buffer_bytes));
+            return fmt::format("needs a buffer of {}; the driver allows at most {}", size_text(buffer),
+                               size_text(device.max_buffer_bytes));
         }
     }
     // Linux grants more memory than it has and then kills some process, so this is not left to the allocator.
     const std::uint64_t host = footprint.host_bytes + (device.shares_host_memory ? total : 0);
     if (free_host_bytes && host > *free_host_bytes / 10 * 9) {
-        return fmt::format("needs {} of host memory; {} is free, of which a tenth is left alone", size_text(host), size_text(*free_host_bytes));
+        return fmt::format("needs {} of host memory; {} is free, of which a tenth is left alone",
+                           size_text(host), size_text(*free_host_bytes));
     }
     return std::nullopt;
 }
@@ -211,26 +215,34 @@ std::string command_line(const Request& request) {
     return command;
 }
 
-double expected_seconds(const Point& point, Preset preset) {
+double expected_seconds(const Point& point, Preset preset, std::span<const DeviceInfo> devices) {
     constexpr double host_bytes_per_second = 2e9; // making inputs and checking outputs
     const SamplingPolicy policy = policy_of(preset);
     const Experiment* experiment = find_experiment(point.test);
-    const auto host_bytes = static_cast<double>(experiment != nullptr ? experiment->footprint(point.params).host_bytes : 0);
-    return policy.warm_up_s + 1.5 * policy.at_least_s + host_bytes / host_bytes_per_second;
+    const auto host_bytes =
+        static_cast<double>(experiment != nullptr ? experiment->footprint(point.params).host_bytes : 0);
+    // A GPU's samples settle early; a CPU's mostly use the whole budget.
+    const DeviceInfo* device = find_device(devices, point.device);
+    const double sampling_s =
+        device != nullptr && device->kind == DeviceKind::cpu ? policy.budget_s : 1.5 * policy.at_least_s;
+    return policy.warm_up_s + sampling_s + host_bytes / host_bytes_per_second;
 }
 
 Progress progress_of(const Session& session) {
+    const auto expected_s = [&](const Point& point) {
+        return expected_seconds(point, session.request.preset, session.devices);
+    };
     double done_s = 0;
     double took_s = 0;
     for (const Result& result : session.results) {
         if (result.measurement) {
-            done_s += expected_seconds(result.point, session.request.preset);
+            done_s += expected_s(result.point);
             took_s = result.measurement->span.end_s;
         }
     }
     double pending_s = 0;
     for (const Point& point : session.pending) {
-        pending_s += expected_seconds(point, session.request.preset);
+        pending_s += expected_s(point);
     }
     if (pending_s == 0) {
         return {.share = 1};
@@ -238,7 +250,8 @@ Progress progress_of(const Session& session) {
     // The first points carry the driver's start, so the pace counts as guessed until a few seconds are in.
     constexpr double prior_s = 4;
     const double pace = (took_s + prior_s) / (done_s + prior_s);
-    const double in_point_s = std::min(session.duration_s - took_s, pace * expected_seconds(session.pending.front(), session.request.preset));
+    const double in_point_s =
+        std::min(session.duration_s - took_s, pace * expected_s(session.pending.front()));
     return {.share = done_s / (done_s + pending_s), .left_s = pace * pending_s - in_point_s};
 }
 

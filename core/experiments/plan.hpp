@@ -23,7 +23,7 @@ std::optional<std::string> misfit(const Footprint& footprint, const DeviceInfo& 
 std::string command_line(const Request& request);
 
 /// A guess at a point's length, made before anything has run.
-double expected_seconds(const Point& point, Preset preset);
+double expected_seconds(const Point& point, Preset preset, std::span<const DeviceInfo> devices);
 
 struct Progress {
     double share = 0; ///< Of the expected time, not of the points.

@@ -40,14 +40,15 @@ std::uint64_t draw_zipf(const std::vector<double>& totals, std::uint64_t bits) {
 }
 
 std::string text_of(const Group& group) {
-    return fmt::format("key {} with count {}, sum {} and sum of squares {}", group.key, group.count, group.sum,
-                       group.sum_of_squares);
+    return fmt::format("key {} with count {}, sum {} and sum of squares {}", group.key, group.count,
+                       group.sum, group.sum_of_squares);
 }
 
 } // namespace
 
 AggregationProblem make_aggregation(std::uint64_t rows, std::uint64_t groups, KeyDistribution distribution) {
-    AggregationProblem problem{RawArray<std::uint32_t>(rows), RawArray<std::uint32_t>(rows), std::vector<Group>(groups)};
+    AggregationProblem problem{RawArray<std::uint32_t>(rows), RawArray<std::uint32_t>(rows),
+                               std::vector<Group>(groups)};
     const auto keys = problem.keys.span();
     const auto values = problem.values.span();
     const bool zipf = distribution == KeyDistribution::zipf;
@@ -77,7 +78,8 @@ AggregationProblem make_aggregation(std::uint64_t rows, std::uint64_t groups, Ke
 
 void check_groups(const std::vector<Group>& expected, std::span<const std::byte> output) {
     if (output.size() != expected.size() * sizeof(Group)) {
-        throw WrongResult(fmt::format("{} groups came out, not {}", output.size() / sizeof(Group), expected.size()));
+        throw WrongResult(
+            fmt::format("{} groups came out, not {}", output.size() / sizeof(Group), expected.size()));
     }
     std::vector<Group> found(expected.size());
     for (std::uint64_t i = 0; i < found.size(); ++i) {

@@ -21,7 +21,8 @@ struct Matrix {
     bool transposed = false;
 
     [[nodiscard]] float stored(std::uint64_t index) const {
-        return type == ElementType::fp16 ? from_half(element<std::uint16_t>(bytes, index)) : element<float>(bytes, index);
+        return type == ElementType::fp16 ? from_half(element<std::uint16_t>(bytes, index))
+                                         : element<float>(bytes, index);
     }
     [[nodiscard]] double at(std::uint64_t row, std::uint64_t column) const {
         return stored(transposed ? row * columns + column : column * rows + row);
@@ -45,7 +46,8 @@ Product matrices_of(const GemmSpec& spec, std::span<const std::byte> c) {
 }
 
 template <class Generate>
-RawArray<std::byte> generate_elements(std::uint64_t count, ElementType type, std::uint64_t seed, Generate generate) {
+RawArray<std::byte> generate_elements(std::uint64_t count, ElementType type, std::uint64_t seed,
+                                      Generate generate) {
     RawArray<std::byte> array(count * size_of(type));
     const auto bytes = array.span();
     in_parallel(count, [&](std::uint64_t begin, std::uint64_t end) {
@@ -67,7 +69,8 @@ void check_every_element(const Matrix& c, std::string_view expected, Accept acce
     in_parallel(c.rows * c.columns, [&](std::uint64_t begin, std::uint64_t end) {
         for (std::uint64_t i = begin; i < end; ++i) {
             if (!accept(c.stored(i))) {
-                throw WrongResult(fmt::format("C[{}, {}] is {}, not {}", i % c.rows, i / c.rows, c.stored(i), expected));
+                throw WrongResult(
+                    fmt::format("C[{}, {}] is {}, not {}", i % c.rows, i / c.rows, c.stored(i), expected));
             }
         }
     });
@@ -87,10 +90,12 @@ void check_element(const Product& product, std::uint64_t row, std::uint64_t colu
     // tensor cores truncate. The last term is fp16's smallest step.
     const double output_step = product.c.type == ElementType::fp16 ? 0x1p-10 : 0x1p-23;
     const double accumulation = (4 * std::sqrt(static_cast<double>(product.a.columns)) + 8) * 0x1p-24;
-    const double bound = output_step * (std::abs(sum) + 4 * std::sqrt(squares)) + accumulation * magnitude + 0x1p-24;
+    const double bound =
+        output_step * (std::abs(sum) + 4 * std::sqrt(squares)) + accumulation * magnitude + 0x1p-24;
     const double found = product.c.at(row, column);
     if (std::abs(found - sum) > bound) {
-        throw WrongResult(fmt::format("C[{}, {}] is {:.7g}, not {:.7g} ± {:.2g}", row, column, found, sum, bound));
+        throw WrongResult(
+            fmt::format("C[{}, {}] is {:.7g}, not {:.7g} ± {:.2g}", row, column, found, sum, bound));
     }
 }
 
@@ -104,7 +109,8 @@ std::vector<std::uint64_t> multiply(const Matrix& matrix, const std::vector<std:
         std::vector<std::uint64_t> part(matrix.rows);
         for (std::uint64_t line = begin; line < end; ++line) {
             for (std::uint64_t i = 0; i < length; ++i) {
-                const auto value = static_cast<std::uint64_t>(static_cast<std::int64_t>(matrix.stored(line * length + i)));
+                const auto value =
+                    static_cast<std::uint64_t>(static_cast<std::int64_t>(matrix.stored(line * length + i)));
                 part[matrix.transposed ? line : i] += value * x[matrix.transposed ? i : line];
             }
         }
@@ -126,7 +132,9 @@ GemmOperands make_operands(const GemmShape& shape, Fill fill) {
         return both([](std::uint64_t) { return 0.0F; });
     }
     if (fill == Fill::random) {
-        return both([](std::uint64_t bits) { return static_cast<float>(static_cast<std::int32_t>(bits)) * 0x1p-31F; });
+        return both([](std::uint64_t bits) {
+            return static_cast<float>(static_cast<std::int32_t>(bits)) * 0x1p-31F;
+        });
     }
     // A sum's deviation is density * sqrt(k), at most 64; fp16 holds whole numbers up to 2048.
     const double density = std::min(1.0, 64 / std::sqrt(static_cast<double>(shape.k)));
@@ -162,7 +170,8 @@ void check_exact_product(const GemmSpec& spec, std::span<const std::byte> c) {
     const auto found = multiply(product.c, x);
     const auto expected = multiply(product.a, multiply(product.b, x));
     if (const auto wrong = std::ranges::mismatch(found, expected).in1; wrong != found.end()) {
-        throw WrongResult(fmt::format("row {} of a product of small integers is not exact", wrong - found.begin()));
+        throw WrongResult(
+            fmt::format("row {} of a product of small integers is not exact", wrong - found.begin()));
     }
 }
 

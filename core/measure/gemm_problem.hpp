@@ -6,7 +6,7 @@
 namespace gpuwb {
 
 enum class Fill {
-    random,        ///< Uniform in -1..1.
+    random, ///< Uniform in -1..1.
     zeros,
     small_integers ///< -1, 0 and 1, sparse enough for every sum to be exact in the element type.
 };

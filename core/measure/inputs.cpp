@@ -11,7 +11,8 @@ void in_parallel(std::uint64_t count, const std::function<void(std::uint64_t, st
                  std::uint64_t cost_each) {
     constexpr std::uint64_t steps_worth_a_thread = 1 << 18;
     const std::uint64_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-    const std::uint64_t pieces = std::clamp<std::uint64_t>(count * cost_each / steps_worth_a_thread, 1, cores);
+    const std::uint64_t pieces =
+        std::clamp<std::uint64_t>(count * cost_each / steps_worth_a_thread, 1, cores);
     std::vector<std::future<void>> others;
     for (std::uint64_t i = 1; i < pieces; ++i) {
         others.push_back(std::async(std::launch::async, work, count * i / pieces, count * (i + 1) / pieces));

@@ -28,8 +28,8 @@ struct Samples {
 };
 
 /// Warms the workload up, spoils its output, then samples until the median of `reading` is tight, the budget
-/// is spent or the samples are at their limit; there are at least three. `now` reads the session's clock and is
-/// called between batches only.
+/// is spent or the samples are at their limit; there are at least three. `now` reads the session's clock and
+/// is called between batches only.
 Samples sample(Workload& workload, Reading reading, Repeats repeats, const SamplingPolicy& policy,
                const std::function<double()>& now);
 

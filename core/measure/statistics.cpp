@@ -12,7 +12,8 @@ double quantile(const std::vector<double>& sorted, double share) {
     return std::lerp(sorted[below], sorted[above], position - static_cast<double>(below));
 }
 
-/// How many samples at each end lie outside the interval: the largest k with P(Binomial(n, 1/2) <= k) <= 2.5%.
+/// How many samples at each end lie outside the interval: the largest k with P(Binomial(n, 1/2) <= k)
+/// <= 2.5%.
 std::size_t samples_outside(std::size_t count) {
     const auto n = static_cast<double>(count);
     double log_probability = -n * std::log(2.0); // kept as a logarithm: 2^-n underflows

@@ -22,7 +22,8 @@ std::string model_name(const DeviceInfo& device) {
     if (device.kind == DeviceKind::cpu) {
         return "CPU";
     }
-    constexpr auto filler = std::to_array<std::string_view>({"", "nvidia", "geforce", "amd", "intel(r)", "graphics", "gpu"});
+    constexpr auto filler =
+        std::to_array<std::string_view>({"", "nvidia", "geforce", "amd", "intel(r)", "graphics", "gpu"});
     std::vector<std::string> words;
     for (const std::string& word : split(device.name, ' ')) {
         const bool memory = word.ends_with("GB") || word.starts_with("HBM");
@@ -37,7 +38,8 @@ std::string model_name(const DeviceInfo& device) {
 
 void identify_cards(std::vector<DeviceInfo>& devices) {
     for (auto device = devices.begin(); device != devices.end(); ++device) {
-        const auto first = std::find_if(devices.begin(), device, [&](const auto& other) { return same_card(*device, other); });
+        const auto first = std::find_if(devices.begin(), device,
+                                        [&](const auto& other) { return same_card(*device, other); });
         if (first == device) {
             device->card = device->id;
             continue;
@@ -75,13 +77,15 @@ std::string card_label(const std::string& card, std::span<const DeviceInfo> all)
         return card;
     }
     const std::string model = model_name(*device);
-    const bool has_twin = std::ranges::any_of(all, [&](const DeviceInfo& other) { return other.card != card && model_name(other) == model; });
+    const bool has_twin = std::ranges::any_of(
+        all, [&](const DeviceInfo& other) { return other.card != card && model_name(other) == model; });
     return has_twin ? fmt::format("the {} at {}", model, card) : "the " + model;
 }
 
 std::string describe(const DeviceInfo& device) {
-    std::string text = fmt::format("{}, {}, {}, {}", kind_label(device.kind), counted(device.compute_units, "compute unit"),
-                                   format_quantity(static_cast<double>(device.memory_bytes), Unit::bytes), device.driver);
+    std::string text =
+        fmt::format("{}, {}, {}, {}", kind_label(device.kind), counted(device.compute_units, "compute unit"),
+                    format_quantity(static_cast<double>(device.memory_bytes), Unit::bytes), device.driver);
     if (device.card != device.id) {
         text += fmt::format("; the same card as {}", device.card);
     }

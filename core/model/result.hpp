@@ -17,7 +17,8 @@ struct Point {
 
 enum class Status { ok, unsupported, wrong_result, error, timed_out, crashed, cancelled };
 constexpr auto names(Status /*tag*/) {
-    return std::to_array<std::string_view>({"ok", "unsupported", "wrong-result", "error", "timed-out", "crashed", "cancelled"});
+    return std::to_array<std::string_view>(
+        {"ok", "unsupported", "wrong-result", "error", "timed-out", "crashed", "cancelled"});
 }
 
 constexpr bool is_failure(Status status) {
@@ -46,8 +47,8 @@ struct Metric {
 
 /// What the sampler found at a point whose output was right.
 struct Measurement {
-    std::string method; ///< What ran, in the backend's words.
-    Span span;          ///< While the samples were taken.
+    std::string method;        ///< What ran, in the backend's words.
+    Span span;                 ///< While the samples were taken.
     std::uint64_t repeats = 1; ///< Operations averaged in each sample.
     bool settled = false;      ///< The median's interval was as tight as the preset asks.
     std::vector<Metric> metrics;

@@ -65,8 +65,12 @@ struct Telemetry {
 /// The samples that share some time with `span`.
 template <class Sample>
 std::span<const Sample> overlapping(const std::vector<Sample>& samples, Span span) {
-    const auto first = std::partition_point(samples.begin(), samples.end(), [&](const Sample& sample) { return sample.span.end_s <= span.begin_s; });
-    return {first, std::partition_point(first, samples.end(), [&](const Sample& sample) { return sample.span.begin_s < span.end_s; })};
+    const auto first = std::partition_point(samples.begin(), samples.end(), [&](const Sample& sample) {
+        return sample.span.end_s <= span.begin_s;
+    });
+    return {first, std::partition_point(first, samples.end(), [&](const Sample& sample) {
+                return sample.span.begin_s < span.end_s;
+            })};
 }
 
 } // namespace gpuwb

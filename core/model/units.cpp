@@ -18,8 +18,10 @@ struct Prefix {
     double factor;
     std::string_view symbol;
 };
-constexpr auto binary = std::to_array<Prefix>({{1, ""}, {0x1p10, "Ki"}, {0x1p20, "Mi"}, {0x1p30, "Gi"}, {0x1p40, "Ti"}});
-constexpr auto decimal = std::to_array<Prefix>({{1, ""}, {1e3, "k"}, {1e6, "M"}, {1e9, "G"}, {1e12, "T"}, {1e15, "P"}});
+constexpr auto binary =
+    std::to_array<Prefix>({{1, ""}, {0x1p10, "Ki"}, {0x1p20, "Mi"}, {0x1p30, "Gi"}, {0x1p40, "Ti"}});
+constexpr auto decimal =
+    std::to_array<Prefix>({{1, ""}, {1e3, "k"}, {1e6, "M"}, {1e9, "G"}, {1e12, "T"}, {1e15, "P"}});
 constexpr auto fractional = std::to_array<Prefix>({{1e-9, "n"}, {1e-6, "µ"}, {1e-3, "m"}, {1, ""}});
 
 std::span<const Prefix> prefixes_of(Unit unit) {
@@ -139,7 +141,8 @@ std::uint64_t parse_amount(std::string_view text) {
     }
     const auto factor = suffix_factor(rest);
     if (!number || !factor) {
-        throw InputError(fmt::format("'{}' is not a size or a count; write it like 4096, 64KiB, 1GB, 2^28 or 1e6", text));
+        throw InputError(
+            fmt::format("'{}' is not a size or a count; write it like 4096, 64KiB, 1GB, 2^28 or 1e6", text));
     }
     const double value = *number * *factor;
     if (value >= 0x1p53) { // past this a double skips whole numbers

@@ -3,8 +3,8 @@
 #include "core/model/session.hpp"
 #include "core/storage/json.hpp"
 
-// The model's JSON form, shared by the session file and the worker's protocol. These names are the file format:
-// resources/session.schema.json describes them, and a member added later must be optional.
+// The model's JSON form, shared by the session file and the worker's protocol. These names are the file
+// format: resources/session.schema.json describes them, and a member added later must be optional.
 namespace gpuwb {
 
 /// Checks a result that was read, and derives its summaries. Throws JsonError.

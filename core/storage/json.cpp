@@ -145,7 +145,8 @@ void JsonReader::read(double& value) const {
 void JsonReader::read(std::uint64_t& value) const {
     // Some tools rewrite 4096 as 4096.0, which JSON holds to be the same number.
     const double number = node_->is_number_float() ? node_->get<double>() : -1;
-    expect(node_->is_number_unsigned() || (number >= 0 && number < 0x1p53 && number == std::floor(number)), "a whole number, 0 or more");
+    expect(node_->is_number_unsigned() || (number >= 0 && number < 0x1p53 && number == std::floor(number)),
+           "a whole number, 0 or more");
     node_->get_to(value);
 }
 

@@ -56,14 +56,17 @@ Session decode_session(std::string_view text, const std::string& name) {
         std::optional<std::string> format;
         in("format", format);
         if (format != format_name) {
-            throw InputError(fmt::format(R"({} is JSON but not a session: it lacks "format": "gpuwb". Sessions come from )"
-                                         "gpuwb run -o FILE or the window's Save", name));
+            throw InputError(
+                fmt::format(R"({} is JSON but not a session: it lacks "format": "gpuwb". Sessions come from )"
+                            "gpuwb run -o FILE or the window's Save",
+                            name));
         }
         std::uint64_t version = 0;
         in("version", version);
         if (version != session_format_version) {
-            throw InputError(fmt::format("{} has format version {}, and this release reads version {}{}", name, version,
-                                         session_format_version, version > session_format_version ? "; update GPU Workbench" : ""));
+            throw InputError(fmt::format("{} has format version {}, and this release reads version {}{}",
+                                         name, version, session_format_version,
+                                         version > session_format_version ? "; update GPU Workbench" : ""));
         }
         Session session;
         in.read(session);

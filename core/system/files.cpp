@@ -41,7 +41,8 @@ public:
         if (access(file.c_str(), W_OK) != 0 && errno != ENOENT) {
             fail("write", name_, last_error());
         }
-        const fs::path temporary = target_.parent_path() / fmt::format(".gpuwb-{:08x}.tmp", std::random_device{}());
+        const fs::path temporary =
+            target_.parent_path() / fmt::format(".gpuwb-{:08x}.tmp", std::random_device{}());
         descriptor_ = Descriptor(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
         if (!descriptor_) {
             fail("write", name_, errno == ENOENT ? "its folder does not exist" : last_error());
@@ -56,7 +57,8 @@ public:
     ~Replacement() { unlink(temporary_.c_str()); }
 
     void commit(std::string_view text) {
-        if (!descriptor_.write_all(text) || fsync(descriptor_.get()) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) {
+        if (!descriptor_.write_all(text) || fsync(descriptor_.get()) != 0 ||
+            rename(temporary_.c_str(), target_.c_str()) != 0) {
             fail("write", name_, last_error());
         }
     }

@@ -60,6 +60,20 @@ int spawn(std::vector<std::string> command, const std::array<Link, 3>& streams) 
     return pid;
 }
 
+/// Leaves the process unreaped, so that its number cannot go to another.
+bool ends_within(int pid, std::chrono::milliseconds patience) {
+    for (const auto deadline = std::chrono::steady_clock::now() + patience;;
+         std::this_thread::sleep_for(2ms)) {
+        siginfo_t ended{};
+        if (waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_signo != 0) {
+            return true;
+        }
+        if (std::chrono::steady_clock::now() >= deadline) {
+            return false;
+        }
+    }
+}
+
 } // namespace
 
 Process::Process(const std::vector<std::string>& command, std::string input) : unsent_(std::move(input)) {
@@ -95,7 +109,9 @@ std::optional<std::string> Process::take_line() {
 }
 
 void Process::exchange(std::chrono::milliseconds patience) {
-    std::array<pollfd, 3> waits{{{unsent_.empty() ? -1 : input_.get(), POLLOUT, 0}, {output_.get(), POLLIN, 0}, {errors_.get(), POLLIN, 0}}};
+    std::array<pollfd, 3> waits{{{unsent_.empty() ? -1 : input_.get(), POLLOUT, 0},
+                                 {output_.get(), POLLIN, 0},
+                                 {errors_.get(), POLLIN, 0}}};
     if (poll(waits.data(), waits.size(), static_cast<int>(patience.count())) <= 0) {
         return;
     }
@@ -116,21 +132,19 @@ void Process::exchange(std::chrono::milliseconds patience) {
     error_tail_.erase(0, error_tail_.size() - std::min(error_tail_.size(), error_tail_bytes));
 }
 
-std::string Process::end() {
+std::string Process::end(std::chrono::milliseconds grace) {
     if (pid_ < 0) {
         return {};
     }
     const int pid = std::exchange(pid_, -1);
-    // A process that is already exiting keeps its own status.
-    kill(-pid, SIGKILL);
-    int status = 0;
-    for (const auto deadline = std::chrono::steady_clock::now() + 1500ms; waitpid(pid, &status, WNOHANG) == 0;) {
-        if (std::chrono::steady_clock::now() > deadline) { // stuck in a driver, or still freeing memory
-            std::thread([pid] { waitpid(pid, nullptr, 0); }).detach();
-            return "it has not finished exiting";
-        }
-        std::this_thread::sleep_for(2ms);
+    ends_within(pid, grace);
+    kill(-pid, SIGKILL);             // also for what an ended process has left behind
+    if (!ends_within(pid, 1500ms)) { // stuck in a driver, or still freeing memory
+        std::thread([pid] { waitpid(pid, nullptr, 0); }).detach();
+        return "it has not finished exiting";
     }
+    int status = 0;
+    waitpid(pid, &status, 0);
     exchange(0ms);
     const char* signal_name = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : nullptr;
     return signal_name != nullptr ? signal_name : "exit code " + std::to_string(WEXITSTATUS(status));

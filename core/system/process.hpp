@@ -12,8 +12,8 @@ namespace gpuwb {
 /// Ctrl-C reaches only us, and so that whatever it starts ends with it.
 class Process {
 public:
-    /// Starts `command` with no shell, and queues `input` for it. Its standard input then stays open for as long
-    /// as this process lives. Throws std::system_error.
+    /// Starts `command` with no shell, and queues `input` for it. Its standard input then stays open for as
+    /// long as this process lives. Throws std::system_error.
     Process(const std::vector<std::string>& command, std::string input);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
@@ -23,8 +23,9 @@ public:
     std::optional<std::string> read_line(std::chrono::milliseconds patience);
     [[nodiscard]] bool output_ended() const { return !output_; }
 
-    /// Kills the process unless it has ended, and says how it ended: "exit code 3", "Segmentation fault".
-    std::string end();
+    /// Kills the process unless it ends by itself within `grace`, and says how it ended: "exit code 3",
+    /// "Aborted".
+    std::string end(std::chrono::milliseconds grace = {});
 
     /// The last few thousand bytes of standard error.
     [[nodiscard]] const std::string& error_tail() const { return error_tail_; }
@@ -43,8 +44,8 @@ private:
     std::string error_tail_;
 };
 
-/// The child's side. Standard output is pointed at standard error, and the descriptor returned is the only way
-/// to the real one, so a driver that prints cannot get into the protocol.
+/// The child's side. Standard output is pointed at standard error, and the descriptor returned is the only
+/// way to the real one, so a driver that prints cannot get into the protocol.
 Descriptor take_standard_output();
 
 /// Reads the first line of standard input. Once that input ends, which means that the parent is gone, this

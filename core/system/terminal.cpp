@@ -15,7 +15,7 @@ std::atomic<bool> signalled; // NOLINT(*-non-const-global-variables): a handler 
 
 void handle_signals(void (*handler)(int)) {
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-        struct sigaction action {};
+        struct sigaction action{};
         sigaction(number, nullptr, &action);
         if (number == SIGHUP && action.sa_handler == SIG_IGN) { // under nohup
             continue;

@@ -7,7 +7,8 @@ namespace gpuwb {
 namespace {
 
 /// The lowest limit on a cgroup and on those above it. In a container the top one is the container's.
-std::optional<std::uint64_t> memory_limit(const std::filesystem::path& mount, const std::filesystem::path& group, const char* file) {
+std::optional<std::uint64_t> memory_limit(const std::filesystem::path& mount,
+                                          const std::filesystem::path& group, const char* file) {
     std::optional<std::uint64_t> lowest;
     for (auto path = group.relative_path();; path = path.parent_path()) {
         if (const auto limit = proc::to_number(proc::read_text(mount / path / file))) {
@@ -34,7 +35,8 @@ HostInfo read_host_info(const std::filesystem::path& root) {
 }
 
 std::optional<std::uint64_t> read_free_memory(const std::filesystem::path& root) {
-    const auto free_kib = proc::to_number(proc::value_of(proc::read_text(root / "proc/meminfo"), "MemAvailable").value_or(""));
+    const auto free_kib =
+        proc::to_number(proc::value_of(proc::read_text(root / "proc/meminfo"), "MemAvailable").value_or(""));
     if (!free_kib) {
         return std::nullopt;
     }
@@ -42,9 +44,12 @@ std::optional<std::uint64_t> read_free_memory(const std::filesystem::path& root)
     for (const std::string& line : split(proc::read_text(root / "proc/self/cgroup"), '\n')) {
         const auto fields = split(line, ':'); // number:controllers:path, with no controllers in version 2
         if (fields.size() == 3 && fields[1].empty()) {
-            free = std::min(free, memory_limit(root / "sys/fs/cgroup", fields[2], "memory.max").value_or(free));
+            free =
+                std::min(free, memory_limit(root / "sys/fs/cgroup", fields[2], "memory.max").value_or(free));
         } else if (fields.size() == 3 && fields[1] == "memory") {
-            free = std::min(free, memory_limit(root / "sys/fs/cgroup/memory", fields[2], "memory.limit_in_bytes").value_or(free));
+            free =
+                std::min(free, memory_limit(root / "sys/fs/cgroup/memory", fields[2], "memory.limit_in_bytes")
+                                   .value_or(free));
         }
     }
     return free;

@@ -22,7 +22,8 @@ double growth(std::uint64_t before, std::uint64_t after) {
 } // namespace
 
 OwnWork OwnWork::of_this_thread() {
-    return {{static_cast<std::uint64_t>(getpid()), static_cast<std::uint64_t>(getppid())}, static_cast<std::uint64_t>(gettid())};
+    return {{static_cast<std::uint64_t>(getpid()), static_cast<std::uint64_t>(getppid())},
+            static_cast<std::uint64_t>(gettid())};
 }
 
 HostSensor::HostSensor(const std::filesystem::path& root, OwnWork own, double now_s)
@@ -31,14 +32,17 @@ HostSensor::HostSensor(const std::filesystem::path& root, OwnWork own, double no
       last_(read_counters(now_s)) {}
 
 HostSensor::Counters HostSensor::read_counters(double now_s) const {
-    Counters counters{.time_s = now_s, .cpu = proc::cpu_times(proc::read_text(proc_ / "stat"), allowed_cpus_)};
+    Counters counters{.time_s = now_s,
+                      .cpu = proc::cpu_times(proc::read_text(proc_ / "stat"), allowed_cpus_)};
     for (const std::uint64_t process : own_.processes) {
         // Children count too: a driver may run a compiler for us.
-        if (const auto times = proc::process_times(proc::read_text(proc_ / std::to_string(process) / "stat"))) {
+        if (const auto times =
+                proc::process_times(proc::read_text(proc_ / std::to_string(process) / "stat"))) {
             counters.own_ticks += times->own_ticks + times->children_ticks;
         }
     }
-    const auto schedstat = split(proc::read_text(proc_ / "self/task" / std::to_string(own_.timing_thread) / "schedstat"), ' ');
+    const auto schedstat =
+        split(proc::read_text(proc_ / "self/task" / std::to_string(own_.timing_thread) / "schedstat"), ' ');
     if (schedstat.size() == 3) {
         counters.waited_ns = proc::to_number(schedstat[1]);
     }
@@ -56,15 +60,17 @@ std::optional<HostSample> HostSensor::read(double now_s) {
     if (busy + spare == 0) { // some sandboxes show a /proc/stat that never moves
         return std::nullopt;
     }
-    // Busy time is sampled at the timer's tick and idle time is exact, but only on tickless kernels. Either can
-    // overstate the load, so the lower is taken.
+    // Busy time is sampled at the timer's tick and idle time is exact, but only on tickless kernels. Either
+    // can overstate the load, so the lower is taken.
     const double ticks = span.length_s() * proc::ticks_per_second;
     const double surely_busy = std::min(busy, ticks * static_cast<double>(last_.cpu->cpus) - spare);
     HostSample sample{.span = span,
                       .cores = last_.cpu->cpus,
-                      .other_cores = std::max(0.0, surely_busy - growth(before.own_ticks, last_.own_ticks)) / ticks};
+                      .other_cores =
+                          std::max(0.0, surely_busy - growth(before.own_ticks, last_.own_ticks)) / ticks};
     if (before.waited_ns && last_.waited_ns) {
-        sample.run_queue_share = std::min(1.0, growth(*before.waited_ns, *last_.waited_ns) / 1e9 / span.length_s());
+        sample.run_queue_share =
+            std::min(1.0, growth(*before.waited_ns, *last_.waited_ns) / 1e9 / span.length_s());
     }
     if (sample.other_cores >= load_worth_naming_cores) {
         sample.programs = busiest_programs(now_s);
@@ -79,7 +85,8 @@ std::vector<ProgramLoad> HostSensor::busiest_programs(double now_s) {
     const double ticks = (now_s - std::exchange(scanned_s_, now_s)) * proc::ticks_per_second;
     std::map<std::string, double> cores_by_name;
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(proc_, error), end; !error && entry != end; entry.increment(error)) {
+    for (std::filesystem::directory_iterator entry(proc_, error), end; !error && entry != end;
+         entry.increment(error)) {
         const auto process = proc::to_number(entry->path().filename().string());
         if (!process || std::ranges::count(own_.processes, *process) > 0) {
             continue;

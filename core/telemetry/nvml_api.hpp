@@ -1,7 +1,7 @@
 #pragma once
 
-// The part of NVML's interface that is used. Some toolkits lack nvml.h, and the product must build without any;
-// tests/core/telemetry/nvml_header_test.cpp checks these against the header wherever there is one.
+// The part of NVML's interface that is used. Some toolkits lack nvml.h, and the product must build without
+// any; tests/core/telemetry/nvml_header_test.cpp checks these against the header wherever there is one.
 namespace gpuwb::nvml {
 
 using Status = int;

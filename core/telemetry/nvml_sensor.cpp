@@ -29,7 +29,8 @@ template <class Function, class... Arguments>
 std::optional<unsigned> NvmlSensor::number(const char* name, Arguments... arguments) const {
     auto* const get = symbol<Function>(name);
     unsigned value = 0;
-    return get != nullptr && get(handle_, arguments..., &value) == nvml::success ? plausible(value) : std::nullopt;
+    return get != nullptr && get(handle_, arguments..., &value) == nvml::success ? plausible(value)
+                                                                                 : std::nullopt;
 }
 
 NvmlSensor::NvmlSensor(const DeviceInfo& device, const char* library)
@@ -40,7 +41,8 @@ NvmlSensor::NvmlSensor(const DeviceInfo& device, const char* library)
     }
     if (const nvml::Status status = init(); status != nvml::success) {
         auto* const text_of = symbol<nvml::ErrorString>("nvmlErrorString");
-        throw NoSensor(fmt::format("NVML did not start: {}", text_of != nullptr ? text_of(status) : "no reason given"));
+        throw NoSensor(
+            fmt::format("NVML did not start: {}", text_of != nullptr ? text_of(status) : "no reason given"));
     }
     const auto found_by = [&](const char* name, const std::string& key) {
         auto* const get = symbol<nvml::GetHandle>(name);
@@ -57,14 +59,16 @@ std::optional<unsigned> NvmlSensor::power_mw() const {
     // GetPowerUsage is an average over a second on recent cards, which is longer than a point.
     nvml::FieldValue field{.field = nvml::field_power_instant};
     auto* const get = symbol<nvml::GetFields>("nvmlDeviceGetFieldValues");
-    if (get != nullptr && get(handle_, 1, &field) == nvml::success && field.status == nvml::success && field.type == nvml::value_unsigned_int) {
+    if (get != nullptr && get(handle_, 1, &field) == nvml::success && field.status == nvml::success &&
+        field.type == nvml::value_unsigned_int) {
         return plausible(field.value);
     }
     return number<nvml::GetNumber>("nvmlDeviceGetPowerUsage");
 }
 
 std::optional<bool> NvmlSensor::power_capped() const {
-    for (const char* name : {"nvmlDeviceGetCurrentClocksEventReasons", "nvmlDeviceGetCurrentClocksThrottleReasons"}) {
+    for (const char* name :
+         {"nvmlDeviceGetCurrentClocksEventReasons", "nvmlDeviceGetCurrentClocksThrottleReasons"}) {
         auto* const get = symbol<nvml::GetReasons>(name);
         if (unsigned long long reasons = 0; get != nullptr && get(handle_, &reasons) == nvml::success) {
             // An idle card's clock is low whatever the cap says.

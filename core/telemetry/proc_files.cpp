@@ -97,8 +97,8 @@ std::optional<ProcessTimes> process_times(std::string_view stat) {
     if (numbers.size() < utime + 4) {
         return std::nullopt;
     }
-    return ProcessTimes{std::string(stat.substr(open + 1, close - open - 1)), numbers[utime] + numbers[utime + 1],
-                        numbers[utime + 2] + numbers[utime + 3]};
+    return ProcessTimes{std::string(stat.substr(open + 1, close - open - 1)),
+                        numbers[utime] + numbers[utime + 1], numbers[utime + 2] + numbers[utime + 3]};
 }
 
 } // namespace gpuwb::proc

@@ -38,7 +38,8 @@ bool wait(const std::stop_token& stop) {
     return !stop.stop_requested();
 }
 
-void record(const std::stop_token& stop, const std::optional<NvmlSensor>& gpu, const OwnWork& own, Stopwatch clock, const Emit& emit) {
+void record(const std::stop_token& stop, const std::optional<NvmlSensor>& gpu, const OwnWork& own,
+            Stopwatch clock, const Emit& emit) {
     double gpu_read_s = clock.seconds();
     double host_read_s = gpu_read_s;
     HostSensor host("/", own, host_read_s);
@@ -46,7 +47,8 @@ void record(const std::stop_token& stop, const std::optional<NvmlSensor>& gpu, c
         running = wait(stop);
         // The last round covers the end of the last point, and waits until it has enough to go by.
         if (!running) {
-            std::this_thread::sleep_for(std::chrono::duration<double>(host_read_s + shortest_host_span_s - clock.seconds()));
+            std::this_thread::sleep_for(
+                std::chrono::duration<double>(host_read_s + shortest_host_span_s - clock.seconds()));
         }
         const double now_s = clock.seconds();
         if (gpu) {

@@ -11,8 +11,8 @@ namespace gpuwb {
 
 using SensorReport = std::variant<HostSample, GpuSample, SensorGap>;
 
-/// Samples the host and one device's card on a thread of its own, until it is destroyed. Make it on the thread
-/// that does the timing. `emit` is called on the recorder's thread and must not block.
+/// Samples the host and one device's card on a thread of its own, until it is destroyed. Make it on the
+/// thread that does the timing. `emit` is called on the recorder's thread and must not block.
 class Recorder {
 public:
     Recorder(const DeviceInfo& device, Stopwatch clock, std::function<void(SensorReport)> emit);

@@ -18,16 +18,20 @@ std::string joined(const std::string& first, const std::string& second) {
 
 class ChartBuilder {
 public:
-    ChartBuilder(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment, const View& view)
+    ChartBuilder(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
+                 const View& view)
         : session_(&session), diagnosis_(&diagnosis), experiment_(&experiment), subject_(&view.subject),
-          metric_(experiment.metric(view.subject.metrics.front())), variants_(session, experiment, view.subject),
-          chosen_(select(session, experiment, view.subject)),
-          chart_{.kind = view.kind, .y = {.label = metric_->label, .unit = metric_->unit, .log = view.log_y}} {}
+          metric_(experiment.metric(view.subject.metrics.front())),
+          variants_(session, experiment, view.subject), chosen_(select(session, experiment, view.subject)),
+          chart_{.kind = view.kind,
+                 .y = {.label = metric_->label, .unit = metric_->unit, .log = view.log_y}} {}
 
     Chart sweep() {
         const bool shapes = subject_->x.size() > 1;
         const Parameter& parameter = *experiment_->parameter(subject_->x.front());
-        chart_.x = {.label = shapes ? join(subject_->x, " × ") : parameter.label, .unit = parameter.unit, .log = !shapes};
+        chart_.x = {.label = shapes ? join(subject_->x, " × ") : parameter.label,
+                    .unit = parameter.unit,
+                    .log = !shapes};
 
         // Shapes stand side by side, in order of their work.
         std::map<std::pair<double, std::string>, double> places;
@@ -36,7 +40,9 @@ public:
         }
         for (auto& [key, place] : places) {
             place = shapes ? static_cast<double>(chart_.x.ticks.size()) : key.first;
-            chart_.x.ticks[place] = shapes ? key.second : format_exact(static_cast<std::uint64_t>(std::min(place, 0x1p63)), parameter.unit);
+            chart_.x.ticks[place] =
+                shapes ? key.second
+                       : format_exact(static_cast<std::uint64_t>(std::min(place, 0x1p63)), parameter.unit);
         }
         for (const std::size_t index : chosen_) {
             series_of(index).points.push_back(point_of(index, *metric_, places[place_key(index)]));
@@ -60,7 +66,9 @@ public:
                 const MetricInfo& metric = *experiment_->metric(id);
                 const auto place = static_cast<double>(chart_.x.ticks.size());
                 Series& series = series_of(index);
-                chart_.x.ticks[place] = joined(series.label, several_metrics ? lowercase(metric.label) : x_text(point_at(index), *experiment_, *subject_));
+                chart_.x.ticks[place] =
+                    joined(series.label, several_metrics ? lowercase(metric.label)
+                                                         : x_text(point_at(index), *experiment_, *subject_));
                 series.points.push_back(point_of(index, metric, place));
             }
         }
@@ -89,9 +97,12 @@ public:
             series.points.clear(); // a file may hold a point twice
             for (int bin = 0; bin < bins; ++bin) {
                 const double middle = std::exp(least + (bin + 0.5) * width);
-                const double share = static_cast<double>(counts[bin]) / static_cast<double>(samples_of(index).size());
-                series.points.push_back({middle, share, share, share, false,
-                                         fmt::format("{}\n{} near {}", series.label, counted(counts[bin], "sample"), format_quantity(middle, metric_->unit))});
+                const double share =
+                    static_cast<double>(counts[bin]) / static_cast<double>(samples_of(index).size());
+                series.points.push_back(
+                    {middle, share, share, share, false,
+                     fmt::format("{}\n{} near {}", series.label, counted(counts[bin], "sample"),
+                                 format_quantity(middle, metric_->unit))});
             }
         }
         return chart_;
@@ -99,17 +110,24 @@ public:
 
 private:
     [[nodiscard]] const Point& point_at(std::size_t index) const { return session_->results[index].point; }
-    [[nodiscard]] const std::vector<double>& samples_of(std::size_t index) const { return session_->results[index].metric(metric_->id)->samples; }
+    [[nodiscard]] const std::vector<double>& samples_of(std::size_t index) const {
+        return session_->results[index].metric(metric_->id)->samples;
+    }
     [[nodiscard]] std::pair<double, std::string> place_key(std::size_t index) const {
         return {x_of(point_at(index), *subject_), x_text(point_at(index), *experiment_, *subject_)};
     }
-    [[nodiscard]] std::string label_of(const Point& point) const { return joined(session_->label_of(point.device), variants_.label(point)); }
+    [[nodiscard]] std::string label_of(const Point& point) const {
+        return joined(session_->label_of(point.device), variants_.label(point));
+    }
 
     Series& series_of(std::size_t index) {
         const Point& point = point_at(index);
         const std::string label = label_of(point);
         const auto found = std::ranges::find(chart_.series, label, &Series::label);
-        return found != chart_.series.end() ? *found : chart_.series.emplace_back(Series{label, device_number(*session_, point.device), variants_.number(point)});
+        return found != chart_.series.end()
+                   ? *found
+                   : chart_.series.emplace_back(
+                         Series{label, device_number(*session_, point.device), variants_.number(point)});
     }
 
     [[nodiscard]] ChartPoint point_of(std::size_t index, const MetricInfo& info, double x) const {
@@ -118,10 +136,12 @@ private:
         const Summary& summary = metric.summary;
         const auto flags = diagnosis_->flags(index);
         const auto text = [&](double value) { return format_quantity(value, info.unit); };
-        const std::string read_out = fmt::format("{}, {}\n{}: {}\n80% of {} from {} to {}\n{}{}", label_of(result.point),
-                                                 x_text(result.point, *experiment_, *subject_), info.label, text(summary.median),
-                                                 counted(metric.samples.size(), "sample"), text(summary.p10), text(summary.p90),
-                                                 result.measurement ? result.measurement->method : "", flags.empty() ? "" : "\nFlagged: " + join(flags));
+        const std::string read_out =
+            fmt::format("{}, {}\n{}: {}\n80% of {} from {} to {}\n{}{}", label_of(result.point),
+                        x_text(result.point, *experiment_, *subject_), info.label, text(summary.median),
+                        counted(metric.samples.size(), "sample"), text(summary.p10), text(summary.p90),
+                        result.measurement ? result.measurement->method : "",
+                        flags.empty() ? "" : "\nFlagged: " + join(flags));
         return {x, summary.median, summary.p10, summary.p90, !flags.empty(), read_out};
     }
 
@@ -137,9 +157,12 @@ private:
 
 } // namespace
 
-Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment, const View& view) {
+Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
+                 const View& view) {
     ChartBuilder builder(session, diagnosis, experiment, view);
-    return view.kind == ViewKind::sweep ? builder.sweep() : view.kind == ViewKind::bars ? builder.bars() : builder.distribution();
+    return view.kind == ViewKind::sweep  ? builder.sweep()
+           : view.kind == ViewKind::bars ? builder.bars()
+                                         : builder.distribution();
 }
 
 } // namespace gpuwb

@@ -18,8 +18,8 @@ struct ChartPoint {
 
 struct Series {
     std::string label;
-    std::size_t device = 0;  ///< Decides the colour.
-    std::size_t variant = 0; ///< Decides the marker and the dash.
+    std::size_t device = 0;         ///< Decides the colour.
+    std::size_t variant = 0;        ///< Decides the marker and the dash.
     std::vector<ChartPoint> points; ///< By rising x.
 };
 
@@ -39,6 +39,7 @@ struct Chart {
     std::vector<Limit> limits;
 };
 
-Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment, const View& view);
+Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
+                 const View& view);
 
 } // namespace gpuwb

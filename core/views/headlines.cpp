@@ -10,20 +10,25 @@ namespace gpuwb {
 namespace {
 
 /// Each device's best result, by the device's number.
-std::map<std::size_t, std::size_t> best_results(const Session& session, const Experiment& experiment, const Subject& subject) {
+std::map<std::size_t, std::size_t> best_results(const Session& session, const Experiment& experiment,
+                                                const Subject& subject) {
     const MetricInfo& metric = *experiment.metric(subject.metrics.front());
     const auto merit = [&](std::size_t index) {
-        return session.results[index].metric(metric.id)->summary.median * (metric.better == Better::higher ? 1 : -1);
+        return session.results[index].metric(metric.id)->summary.median *
+               (metric.better == Better::higher ? 1 : -1);
     };
     std::map<std::size_t, std::size_t> best;
     for (const std::size_t index : select(session, experiment, subject)) {
-        std::size_t& held = best.try_emplace(device_number(session, session.results[index].point.device), index).first->second;
+        std::size_t& held =
+            best.try_emplace(device_number(session, session.results[index].point.device), index)
+                .first->second;
         held = merit(index) > merit(held) ? index : held;
     }
     return best;
 }
 
-HeadlineCard card_of(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment, const Headline& headline) {
+HeadlineCard card_of(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
+                     const Headline& headline) {
     const Subject& subject = headline.subject;
     const Variants variants(session, experiment, subject);
     HeadlineCard card{experiment.id, headline.title};
@@ -57,7 +62,8 @@ std::vector<HeadlineCard> headlines(const Session& session, const Diagnosis& dia
     std::vector<HeadlineCard> cards;
     for (const Experiment& experiment : catalogue()) {
         for (const Headline& headline : experiment.headlines) {
-            if (HeadlineCard card = card_of(session, diagnosis, experiment, headline); !card.figures.empty()) {
+            if (HeadlineCard card = card_of(session, diagnosis, experiment, headline);
+                !card.figures.empty()) {
                 cards.push_back(std::move(card));
             }
         }

@@ -9,7 +9,8 @@ namespace gpuwb {
 namespace {
 
 bool matches(const Point& point, const Experiment& experiment, const Subject& subject) {
-    return point.test == experiment.id && x_of(point, subject) > 0 && std::ranges::all_of(subject.filter, [&](const auto& entry) {
+    return point.test == experiment.id && x_of(point, subject) > 0 &&
+           std::ranges::all_of(subject.filter, [&](const auto& entry) {
                return std::ranges::count(entry.second, value_text(point, &experiment, entry.first)) > 0;
            });
 }
@@ -24,12 +25,14 @@ std::string phrase(const Point& point, const Experiment& experiment, const std::
 
 } // namespace
 
-std::vector<std::size_t> select(const Session& session, const Experiment& experiment, const Subject& subject) {
+std::vector<std::size_t> select(const Session& session, const Experiment& experiment,
+                                const Subject& subject) {
     std::vector<std::size_t> chosen;
     std::map<std::string, double> picked_x;
     for (std::size_t i = 0; i < session.results.size(); ++i) {
         const Result& result = session.results[i];
-        const bool has_metrics = std::ranges::all_of(subject.metrics, [&](const std::string& id) { return result.metric(id) != nullptr; });
+        const bool has_metrics = std::ranges::all_of(
+            subject.metrics, [&](const std::string& id) { return result.metric(id) != nullptr; });
         if (has_metrics && matches(result.point, experiment, subject)) {
             chosen.push_back(i);
             const double x = x_of(result.point, subject);
@@ -50,7 +53,8 @@ double x_of(const Point& point, const Subject& subject) {
     double product = 1;
     for (const std::string& name : subject.x) {
         const auto entry = point.params.find(name);
-        const auto* value = entry != point.params.end() ? std::get_if<std::uint64_t>(&entry->second) : nullptr;
+        const auto* value =
+            entry != point.params.end() ? std::get_if<std::uint64_t>(&entry->second) : nullptr;
         product *= value != nullptr ? static_cast<double>(*value) : 0;
     }
     return product;
@@ -77,10 +81,12 @@ std::string value_text(const Point& point, const Experiment* experiment, const s
         return *word;
     }
     const Parameter* parameter = experiment != nullptr ? experiment->parameter(name) : nullptr;
-    return format_exact(std::get<std::uint64_t>(entry->second), parameter != nullptr ? parameter->unit : Unit::count);
+    return format_exact(std::get<std::uint64_t>(entry->second),
+                        parameter != nullptr ? parameter->unit : Unit::count);
 }
 
-Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject) : experiment_(&experiment) {
+Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)
+    : experiment_(&experiment) {
     std::vector<const Point*> points;
     for (const Result& result : session.results) {
         points.push_back(&result.point);

@@ -3,11 +3,12 @@
 #include "core/experiments/experiment.hpp"
 #include "core/model/session.hpp"
 
-// Finding and naming the results that a view is about. A session may come from another release, so a point can
-// lack a declared parameter or have others.
+// Finding and naming the results that a view is about. A session may come from another release, so a point
+// can lack a declared parameter or have others.
 namespace gpuwb {
 
-/// The measured results of the experiment that the subject's filter and pick keep, as indices into the session's.
+/// The measured results of the experiment that the subject's filter and pick keep, as indices into the
+/// session's.
 std::vector<std::size_t> select(const Session& session, const Experiment& experiment, const Subject& subject);
 
 /// The product of the subject's `x` parameters.

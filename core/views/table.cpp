@@ -16,7 +16,8 @@ struct Layout {
 };
 
 /// The declared parameters in their order, then whatever else the results hold.
-Layout layout_of(const Session& session, const Experiment* experiment, const std::vector<std::size_t>& results) {
+Layout layout_of(const Session& session, const Experiment* experiment,
+                 const std::vector<std::size_t>& results) {
     Layout layout;
     if (experiment != nullptr) {
         for (const Parameter& parameter : experiment->parameters) {
@@ -41,7 +42,8 @@ std::vector<Column> columns_of(const Layout& layout, const Experiment* experimen
     std::vector<Column> columns{{"Device"}};
     for (const std::string& name : layout.parameters) {
         const Parameter* parameter = experiment != nullptr ? experiment->parameter(name) : nullptr;
-        columns.push_back(parameter != nullptr ? Column{parameter->label, parameter->choices.empty()} : Column{name});
+        columns.push_back(parameter != nullptr ? Column{parameter->label, parameter->choices.empty()}
+                                               : Column{name});
     }
     for (const std::string& id : layout.metrics) {
         const MetricInfo* metric = experiment != nullptr ? experiment->metric(id) : nullptr;
@@ -55,14 +57,16 @@ std::vector<Column> columns_of(const Layout& layout, const Experiment* experimen
 
 std::string notes_of(const Result& result, std::vector<std::string> notes) {
     if (!result.measurement) {
-        return fmt::format("{}: {}", name_of(result.status), result.reason.value_or("no reason was recorded"));
+        return fmt::format("{}: {}", name_of(result.status),
+                           result.reason.value_or("no reason was recorded"));
     }
     if (!result.measurement->settled) {
         notes.emplace_back("unsettled");
     }
     for (const Metric& metric : result.measurement->metrics) {
         if (metric.invalid > 0) {
-            notes.push_back(fmt::format("{} of {} left out", counted(metric.invalid, "invalid reading"), metric.id));
+            notes.push_back(
+                fmt::format("{} of {} left out", counted(metric.invalid, "invalid reading"), metric.id));
         }
     }
     return join(notes);

@@ -18,6 +18,8 @@ void add_reading(Lane& lane, std::optional<std::size_t> device, Span span, doubl
     }
     trace->times_s.push_back(span.end_s);
     trace->values.push_back(value);
+    lane.latest = value;
+    lane.peak = std::max(lane.peak, value);
     lane.top = std::max(lane.top, value);
 }
 
@@ -50,7 +52,8 @@ std::vector<Band> test_bands(const Session& session) {
         if (!result.measurement) {
             continue;
         }
-        if (previous == nullptr || previous->test != result.point.test || previous->device != result.point.device) {
+        if (previous == nullptr || previous->test != result.point.test ||
+            previous->device != result.point.device) {
             bands.push_back({result.measurement->span, result.point.test});
         }
         bands.back().span.end_s = result.measurement->span.end_s;
@@ -62,11 +65,15 @@ std::vector<Band> test_bands(const Session& session) {
 } // namespace
 
 Timeline make_timeline(const Session& session, const Diagnosis& diagnosis) {
-    Timeline timeline{.duration_s = session.duration_s,
-                      .lanes = {gpu_lane(session, {"Core clock", "MHz", 1}, &GpuSample::core_clock_mhz, &GpuSample::max_core_clock_mhz),
-                                gpu_lane(session, {"Power", "W", 1}, &GpuSample::power_w, &GpuSample::power_limit_w),
-                                gpu_lane(session, {"Temperature", "°C", 100}, &GpuSample::temperature_c, nullptr), host_lane(session)},
-                      .tests = test_bands(session)};
+    Timeline timeline{
+        .duration_s = session.duration_s,
+        .live = !session.pending.empty(),
+        .lanes = {gpu_lane(session, {"Core clock", "MHz", 1}, &GpuSample::core_clock_mhz,
+                           &GpuSample::max_core_clock_mhz),
+                  gpu_lane(session, {"Power", "W", 1}, &GpuSample::power_w, &GpuSample::power_limit_w),
+                  gpu_lane(session, {"Temperature", "°C", 100}, &GpuSample::temperature_c, nullptr),
+                  host_lane(session)},
+        .tests = test_bands(session)};
     std::erase_if(timeline.lanes, [](const Lane& lane) { return lane.traces.empty(); });
     for (const Finding& finding : diagnosis.findings) {
         for (const Span& span : finding.spans) {

@@ -17,6 +17,8 @@ struct Lane {
     std::string unit;
     double top = 0;
     std::vector<Trace> traces;
+    double latest = 0;
+    double peak = 0;
 };
 
 struct Band {
@@ -26,6 +28,7 @@ struct Band {
 
 struct Timeline {
     double duration_s = 0;
+    bool live = false;
     std::vector<Lane> lanes;    ///< Only those with readings.
     std::vector<Band> tests;    ///< What was being measured.
     std::vector<Band> findings; ///< Labelled with the finding's id.

@@ -2,7 +2,8 @@
 
 namespace gpuwb {
 
-Outbox::Outbox(Descriptor output) : output_(std::move(output)), thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
+Outbox::Outbox(Descriptor output)
+    : output_(std::move(output)), thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
 
 void Outbox::post(Message message) {
     constexpr std::size_t most_queued = 8192;

@@ -18,7 +18,8 @@ constexpr const char* check_driver = "Check the driver's installation.";
 Problem missing_plugin(const std::string& name, const std::filesystem::path& file) {
     if (name == "cuda") {
         return {name, "this build has no CUDA plugin",
-                "For an NVIDIA GPU, install the CUDA Toolkit from https://developer.nvidia.com/cuda-downloads and run ./dev run again."};
+                "For an NVIDIA GPU, install the CUDA Toolkit from "
+                "https://developer.nvidia.com/cuda-downloads and run ./dev run again."};
     }
     return {name, fmt::format("the plugin {} is missing", file.string()), rebuild};
 }
@@ -26,7 +27,8 @@ Problem missing_plugin(const std::string& name, const std::filesystem::path& fil
 Problem unloadable_plugin(const std::string& name, const std::string& error) {
     const auto mentions = [&](const char* library) { return error.find(library) != std::string::npos; };
     return {name, "the plugin did not load: " + error,
-            mentions("libcublas")   ? "Install that version of cuBLAS, which comes with the CUDA Toolkit, or add its folder to LD_LIBRARY_PATH."
+            mentions("libcublas")   ? "Install that version of cuBLAS, which comes with the CUDA Toolkit, or "
+                                      "add its folder to LD_LIBRARY_PATH."
             : mentions("libOpenCL") ? "Install the OpenCL loader (ocl-icd-libopencl1 on Debian and Ubuntu)."
                                     : rebuild};
 }
@@ -42,7 +44,8 @@ std::vector<std::string> backend_names(const std::filesystem::path& folder) {
     std::vector<std::string> names{"cuda", "opencl"};
     std::error_code no_folder;
     for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
-        if (const std::string stem = entry.path().stem().string(); stem.starts_with(file_prefix) && entry.path().extension() == ".so") {
+        if (const std::string stem = entry.path().stem().string();
+            stem.starts_with(file_prefix) && entry.path().extension() == ".so") {
             add_once(names, stem.substr(file_prefix.size()));
         }
     }
@@ -58,11 +61,17 @@ LoadedBackend load_backend(const std::filesystem::path& folder, const std::strin
     void* const library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const entry = library != nullptr ? dlsym(library, "gpuwb_plugin") : nullptr;
     if (entry == nullptr) {
-        return {name, nullptr, unloadable_plugin(name, dlerror())}; // NOLINT(concurrency-mt-unsafe): per thread
+        return {name, nullptr,
+                unloadable_plugin(name, dlerror())}; // NOLINT(concurrency-mt-unsafe): per thread
     }
     const Plugin* plugin = reinterpret_cast<decltype(&gpuwb_plugin)>(entry)();
     if (std::string_view(plugin->build_id) != build_id) {
-        return {name, nullptr, {name, fmt::format("the plugin is from build {}, and the program from {}", plugin->build_id, build_id), rebuild}};
+        return {
+            name,
+            nullptr,
+            {name,
+             fmt::format("the plugin is from build {}, and the program from {}", plugin->build_id, build_id),
+             rebuild}};
     }
     try {
         return {name, plugin->create()};

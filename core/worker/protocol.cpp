@@ -40,7 +40,8 @@ namespace {
 template <class Variant>
 using Kinds = std::array<std::string_view, std::variant_size_v<Variant>>;
 constexpr Kinds<Job> job_kinds{"list", "run"};
-constexpr Kinds<Message> message_kinds{"hello", "loading", "inventory", "alive", "result", "host", "gpu", "gap", "done"};
+constexpr Kinds<Message> message_kinds{"hello", "loading", "inventory", "alive", "result",
+                                       "host",  "gpu",     "gap",       "done"};
 
 template <class Variant>
 std::string encode_as(const Variant& value, const Kinds<Variant>& kinds) {

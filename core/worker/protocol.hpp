@@ -35,7 +35,8 @@ struct Alive {};
 /// The worker has sent all that it will, and exits. Points that it has not answered need a new one.
 struct Done {};
 
-using Message = std::variant<Hello, Loading, Inventory, Alive, Result, HostSample, GpuSample, SensorGap, Done>;
+using Message =
+    std::variant<Hello, Loading, Inventory, Alive, Result, HostSample, GpuSample, SensorGap, Done>;
 
 std::string encode(const Job& job);
 std::string encode(const Message& message);

@@ -19,18 +19,21 @@ struct Ending {
 
 /// Telemetry goes on while a driver hangs, so it is no sign of progress.
 bool is_progress(const Message& message) {
-    return !std::holds_alternative<HostSample>(message) && !std::holds_alternative<GpuSample>(message) && !std::holds_alternative<SensorGap>(message);
+    return !std::holds_alternative<HostSample>(message) && !std::holds_alternative<GpuSample>(message) &&
+           !std::holds_alternative<SensorGap>(message);
 }
 
 Ending crash_of(Process& process) {
-    std::string reason = fmt::format("the worker process ended ({})", process.end());
+    std::string reason =
+        fmt::format("the worker process ended ({})", process.end(std::chrono::milliseconds(200)));
     if (const std::string last_words = split(trim(process.error_tail()), '\n').back(); !last_words.empty()) {
         reason += fmt::format("; it last printed: {:.300}", last_words);
     }
     return {Status::crashed, reason};
 }
 
-Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_token& stop, const std::function<void(Message)>& receive) {
+Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_token& stop,
+                const std::function<void(Message)>& receive) {
     try {
         Process process(supervisor.worker_command, encode(job));
         for (Stopwatch silence; !stop.stop_requested();) {
@@ -39,15 +42,19 @@ Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_to
                 if (std::holds_alternative<Done>(message)) {
                     return {};
                 }
-                if (const auto* hello = std::get_if<Hello>(&message); hello != nullptr && hello->build_id != build_id) {
-                    return {Status::error, fmt::format("the worker is from build {}, and this program from {}", hello->build_id, build_id)};
+                if (const auto* hello = std::get_if<Hello>(&message);
+                    hello != nullptr && hello->build_id != build_id) {
+                    return {Status::error,
+                            fmt::format("the worker is from build {}, and this program from {}",
+                                        hello->build_id, build_id)};
                 }
                 silence = is_progress(message) ? Stopwatch() : silence;
                 receive(std::move(message));
             } else if (process.output_ended()) {
                 return crash_of(process);
             } else if (silence.seconds() > supervisor.deadline_s) {
-                return {Status::timed_out, fmt::format("the driver made no progress for {:g} s", supervisor.deadline_s)};
+                return {Status::timed_out,
+                        fmt::format("the driver made no progress for {:g} s", supervisor.deadline_s)};
             }
         }
         return {Status::cancelled};
@@ -59,7 +66,8 @@ Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_to
 }
 
 /// Gives `job` to one worker, and removes the points that got a result, which is at least one unless stopped.
-void run_worker(const Supervisor& supervisor, RunJob& job, const std::function<void(Event)>& emit, const std::stop_token& stop) {
+void run_worker(const Supervisor& supervisor, RunJob& job, const std::function<void(Event)>& emit,
+                const std::stop_token& stop) {
     std::size_t answered = 0;
     bool opened = false;
     const Ending ending = converse(supervisor, job, stop, [&](Message message) {
@@ -76,15 +84,17 @@ void run_worker(const Supervisor& supervisor, RunJob& job, const std::function<v
             },
             message);
     });
-    job.points.erase(job.points.begin(), job.points.begin() + static_cast<std::ptrdiff_t>(std::min(answered, job.points.size())));
+    job.points.erase(job.points.begin(),
+                     job.points.begin() + static_cast<std::ptrdiff_t>(std::min(answered, job.points.size())));
     if (ending.status == Status::cancelled || (ending.status == Status::ok && answered > 0)) {
         return;
     }
     // A fault costs the point in hand. One before the device was open would recur at every point.
     const std::size_t lost = std::min(opened ? 1 : job.points.size(), job.points.size());
     for (std::size_t i = 0; i < lost; ++i) {
-        emit(ending.status == Status::ok ? Result{job.points[i], Status::error, "the worker ended without an answer"}
-                                         : Result{job.points[i], ending.status, ending.reason});
+        emit(ending.status == Status::ok
+                 ? Result{job.points[i], Status::error, "the worker ended without an answer"}
+                 : Result{job.points[i], ending.status, ending.reason});
     }
     job.points.erase(job.points.begin(), job.points.begin() + static_cast<std::ptrdiff_t>(lost));
 }
@@ -111,7 +121,8 @@ Inventory Supervisor::list_devices(const std::stop_token& stop) const {
         });
         again = is_failure(ending.status) && !loading.empty();
         if (again) {
-            all.problems.push_back({loading, "while listing devices, " + ending.reason, "Reinstall or remove the faulty driver."});
+            all.problems.push_back({loading, "while listing devices, " + ending.reason,
+                                    "Reinstall or remove the faulty driver."});
         } else if (is_failure(ending.status)) {
             all.problems.push_back({"worker", ending.reason, "Build or install GPU Workbench again."});
         }
@@ -126,7 +137,8 @@ void Supervisor::run(const Request& request, const Inventory& inventory, const s
     emit(RunStarted{fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), request, inventory, points});
     for (const DeviceInfo& device : inventory.devices) {
         RunJob job{.device = device, .preset = request.preset};
-        std::ranges::copy_if(points, std::back_inserter(job.points), [&](const Point& point) { return point.device == device.id; });
+        std::ranges::copy_if(points, std::back_inserter(job.points),
+                             [&](const Point& point) { return point.device == device.id; });
         while (!job.points.empty() && !stop.stop_requested()) {
             job.clock_s = clock.seconds();
             run_worker(*this, job, emit, stop);

@@ -7,7 +7,8 @@
 namespace gpuwb {
 
 /// Keeps drivers out of this process: starts workers, and replaces one that crashes or hangs.
-/// Its calls block, and return soon after a stop is requested. A worker's faults become data, never exceptions.
+/// Its calls block, and return soon after a stop is requested. A worker's faults become data, never
+/// exceptions.
 struct Supervisor {
     std::vector<std::string> worker_command = local_worker();
     /// A worker that makes no progress for this long has hung.

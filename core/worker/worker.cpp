@@ -21,7 +21,9 @@ Job read_job() {
     try {
         return decode_job(read_line_and_follow_parent());
     } catch (const std::runtime_error& error) {
-        throw InputError(fmt::format("the worker needs a job on standard input, and {}; gpuwb run and the window start it themselves", error.what()));
+        throw InputError(fmt::format(
+            "the worker needs a job on standard input, and {}; gpuwb run and the window start it themselves",
+            error.what()));
     }
 }
 
@@ -45,12 +47,14 @@ std::unique_ptr<Device> open_device(const LoadedBackend& loaded, const DeviceInf
     const Inventory inventory = loaded.list();
     const DeviceInfo* found = find_device(inventory.devices, wanted.id);
     if (found == nullptr || found->name != wanted.name || found->uuid != wanted.uuid) {
-        throw std::runtime_error(inventory.problems.empty() ? "it is no longer the device that was listed" : inventory.problems.front().reason);
+        throw std::runtime_error(inventory.problems.empty() ? "it is no longer the device that was listed"
+                                                            : inventory.problems.front().reason);
     }
     return loaded.backend->open(found - inventory.devices.data());
 }
 
-Result measure(const Point& point, const DeviceInfo& device, std::optional<std::uint64_t> free_host_bytes, Bench& bench) {
+Result measure(const Point& point, const DeviceInfo& device, std::optional<std::uint64_t> free_host_bytes,
+               Bench& bench) {
     try {
         const Experiment* experiment = find_experiment(point.test);
         if (experiment == nullptr) {
@@ -105,7 +109,8 @@ void measure_points(const RunJob& job, Device& device, Stopwatch clock, Outbox& 
         device = open_device(loaded, job.device);
     } catch (const std::exception& error) {
         for (const Point& point : job.points) {
-            outbox.send(Result{point, Status::error, fmt::format("{} could not be opened: {}", job.device.id, error.what())});
+            outbox.send(Result{point, Status::error,
+                               fmt::format("{} could not be opened: {}", job.device.id, error.what())});
         }
     }
     if (device) {

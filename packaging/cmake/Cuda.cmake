@@ -23,7 +23,7 @@ function(gpuwb_cuda_architectures out)
     set(wanted ${local})
     set(unknown ${local})
     list(REMOVE_ITEM unknown ${known} "")
-    if(failed OR NOT local OR unknown)
+    if(failed OR NOT local OR unknown OR NOT GPUWB_CUDA_FOR_LOCAL_GPU)
         set(wanted 61 70 75 80 86 89 90 100 120)
     endif()
 

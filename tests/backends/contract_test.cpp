@@ -1,4 +1,5 @@
-// What every backend must do, checked on every device present. A backend with no device skips, with its reason.
+// What every backend must do, checked on every device present. A backend with no device skips, with its
+// reason.
 #include "core/experiments/catalogue.hpp"
 #include "core/measure/aggregation_problem.hpp"
 #include "core/measure/bench.hpp"
@@ -115,10 +116,12 @@ TEST_P(Contract, TheRoundTripContainsTheEnqueueCall) {
 
 TEST_P(Contract, TransfersAreExactAtAnySize) {
     on_each_device([](const DeviceInfo&, Bench& bench) {
-        for (const std::uint64_t size : std::to_array<std::uint64_t>({1, 17, 4099, 32 * kib, 64 * kib + 16, 3 * mib + 5})) {
+        for (const std::uint64_t size :
+             std::to_array<std::uint64_t>({1, 17, 4099, 32 * kib, 64 * kib + 16, 3 * mib + 5})) {
             for (const std::string& direction : all_names<Direction>()) {
                 for (const std::string& memory : all_names<HostMemory>()) {
-                    expect_verified(bench, "bandwidth", {{"direction", direction}, {"memory", memory}, {"size", size}});
+                    expect_verified(bench, "bandwidth",
+                                    {{"direction", direction}, {"memory", memory}, {"size", size}});
                 }
             }
         }
@@ -126,7 +129,9 @@ TEST_P(Contract, TransfersAreExactAtAnySize) {
 }
 
 TEST_P(Contract, TransfersPassFourGibibytes) {
-    const auto is_large_gpu = [](const DeviceInfo& info) { return !info.shares_host_memory && info.max_buffer_bytes >= 16 * gib; };
+    const auto is_large_gpu = [](const DeviceInfo& info) {
+        return !info.shares_host_memory && info.max_buffer_bytes >= 16 * gib;
+    };
     if (std::ranges::none_of(backend().inventory.devices, is_large_gpu)) {
         GTEST_SKIP() << "needs a GPU that allows buffers of 16 GiB";
     }
@@ -146,12 +151,15 @@ TEST_P(Contract, SpoilingReachesTheOutput) {
         std::vector<std::unique_ptr<Workload>> workloads;
         workloads.push_back(bench.prepare(LaunchSpec{.buffer_bytes = 64}));
         workloads.push_back(bench.prepare(operands.spec(shape)));
-        workloads.push_back(bench.prepare(AggregationSpec{Strategy::shared, problem.keys.span(), problem.values.span(), 4}));
-        for (const Direction direction : {Direction::upload, Direction::download, Direction::read, Direction::copy}) {
+        workloads.push_back(
+            bench.prepare(AggregationSpec{Strategy::shared, problem.keys.span(), problem.values.span(), 4}));
+        for (const Direction direction :
+             {Direction::upload, Direction::download, Direction::read, Direction::copy}) {
             workloads.push_back(bench.prepare(TransferSpec{direction, HostMemory::pinned, data.span()}));
         }
         const auto is_spoilt = [](std::span<const std::byte> output) {
-            return std::ranges::all_of(output, [](std::byte byte) { return byte == std::byte{Workload::spoil_byte}; });
+            return std::ranges::all_of(
+                output, [](std::byte byte) { return byte == std::byte{Workload::spoil_byte}; });
         };
         for (const auto& workload : workloads) {
             EXPECT_FALSE(is_spoilt(run_once(bench, *workload))) << workload->method();
@@ -164,9 +172,11 @@ TEST_P(Contract, SpoilingReachesTheOutput) {
 TEST_P(Contract, GemmIsRightInEveryLayoutAndShape) {
     on_each_device([](const DeviceInfo& info, Bench& bench) {
         using Sides = std::array<std::uint64_t, 3>;
-        for (const auto& [m, n, k] : {Sides{1, 1, 1}, Sides{128, 128, 128}, Sides{129, 67, 35}, Sides{5, 259, 17}, Sides{9, 7, 9001}}) {
+        for (const auto& [m, n, k] : {Sides{1, 1, 1}, Sides{128, 128, 128}, Sides{129, 67, 35},
+                                      Sides{5, 259, 17}, Sides{9, 7, 9001}}) {
             for (const char* layout : {"NN", "NT", "TN", "TT"}) {
-                Params params{{"m", m}, {"n", n}, {"k", k}, {"layout", layout}, {"type", "fp32"}, {"fill", "random"}};
+                Params params{{"m", m},           {"n", n},         {"k", k},
+                              {"layout", layout}, {"type", "fp32"}, {"fill", "random"}};
                 expect_verified(bench, "gemm", params);
                 if (info.api == "CUDA") {
                     params["type"] = "fp16";
@@ -182,7 +192,8 @@ TEST_P(Contract, GemmIsColumnMajor) {
         const std::array<float, 4> a{1, 2, 3, 4};
         const std::array<float, 4> b{5, 6, 7, 8};
         const auto product = [&](bool transpose_a) {
-            const auto workload = bench.prepare(GemmSpec{{2, 2, 2, transpose_a}, std::as_bytes(std::span(a)), std::as_bytes(std::span(b))});
+            const auto workload = bench.prepare(
+                GemmSpec{{2, 2, 2, transpose_a}, std::as_bytes(std::span(a)), std::as_bytes(std::span(b))});
             return element<std::array<float, 4>>(run_once(bench, *workload), 0);
         };
         EXPECT_THAT(product(false), testing::ElementsAre(23, 34, 31, 46));
@@ -193,10 +204,13 @@ TEST_P(Contract, GemmIsColumnMajor) {
 TEST_P(Contract, AggregationIsExactWhetherOrNotTheGroupsFitABlock) {
     on_each_device([](const DeviceInfo&, Bench& bench) {
         using Size = std::pair<std::uint64_t, std::uint64_t>;
-        for (const auto& [rows, groups] : {Size{1, 1}, Size{1023, 2}, Size{4097, 4097}, Size{300007, 100}, Size{700001, 200003}}) {
+        for (const auto& [rows, groups] :
+             {Size{1, 1}, Size{1023, 2}, Size{4097, 4097}, Size{300007, 100}, Size{700001, 200003}}) {
             for (const std::string& keys : all_names<KeyDistribution>()) {
                 for (const std::string& strategy : all_names<Strategy>()) {
-                    expect_verified(bench, "aggregation", {{"rows", rows}, {"groups", groups}, {"keys", keys}, {"strategy", strategy}});
+                    expect_verified(
+                        bench, "aggregation",
+                        {{"rows", rows}, {"groups", groups}, {"keys", keys}, {"strategy", strategy}});
                 }
             }
         }
@@ -210,7 +224,8 @@ TEST_P(Contract, AggregationCarriesPast32BitsForTheExtremeKeys) {
         std::vector<std::uint32_t> keys(each, 0);
         keys.resize(2 * each, 0xffffffff);
         const std::vector<std::uint32_t> values(2 * each, 65535);
-        const std::vector<Group> expected{{0, each, each * 65535, each * 65535 * 65535}, {0xffffffff, each, each * 65535, each * 65535 * 65535}};
+        const std::vector<Group> expected{{0, each, each * 65535, each * 65535 * 65535},
+                                          {0xffffffff, each, each * 65535, each * 65535 * 65535}};
         for (const Strategy strategy : {Strategy::shared, Strategy::global_atomic}) {
             const auto workload = bench.prepare(AggregationSpec{strategy, keys, values, 2});
             EXPECT_NO_THROW(check_groups(expected, run_once(bench, *workload))) << name_of(strategy);
@@ -220,12 +235,14 @@ TEST_P(Contract, AggregationCarriesPast32BitsForTheExtremeKeys) {
 
 TEST_P(Contract, StaysUsableAfterABufferThatDoesNotFit) {
     on_each_device([](const DeviceInfo& info, Bench& bench) {
-        EXPECT_THROW(run_once(bench, *bench.prepare(LaunchSpec{.buffer_bytes = 4 * info.memory_bytes})), Unsupported);
+        EXPECT_THROW(run_once(bench, *bench.prepare(LaunchSpec{.buffer_bytes = 4 * info.memory_bytes})),
+                     Unsupported);
         expect_verified(bench, "latency", {{"mode", "warm"}, {"size", kib}});
     });
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, Contract, testing::ValuesIn(backend_names(plugin_folder())), [](const auto& backend) { return backend.param; });
+INSTANTIATE_TEST_SUITE_P(Backends, Contract, testing::ValuesIn(backend_names(plugin_folder())),
+                         [](const auto& backend) { return backend.param; });
 
 } // namespace
 } // namespace gpuwb

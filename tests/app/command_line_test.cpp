@@ -1,0 +1,181 @@
+// The public interface, through the real program.
+#include "tests/support/system.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+#include <thread>
+
+namespace gpuwb::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class CommandLine : public testing::Test {
+protected:
+    [[nodiscard]] Outcome gpuwb(const std::vector<std::string>& arguments) const {
+        std::vector<std::string> command{"env", "XDG_DATA_HOME=" + scratch / "data",
+                                         "GPUWB_PLUGIN_DIR=" + plugins, gpuwb_program()};
+        command.insert(command.end(), arguments.begin(), arguments.end());
+        return run_program(command);
+    }
+
+    /// The faulty backend's sizes from 5 up are its faults.
+    Outcome run_faulty(const std::string& sizes) {
+        plugins = doubles_folder();
+        return gpuwb(
+            {"run", "latency", "--set", "mode=warm", "--set", "size=" + sizes, "-o", scratch / "run.gpuwb"});
+    }
+
+    [[nodiscard]] json cpu_device() const {
+        const json listed = json::parse(gpuwb({"devices", "--json"}).out);
+        for (const json& device : listed.at("devices")) {
+            if (device.at("kind") == "cpu") {
+                return device;
+            }
+        }
+        throw std::runtime_error("these tests need PoCL: " + listed.dump());
+    }
+
+    /// Whether any process has this test's data folder in its environment.
+    [[nodiscard]] bool any_process_left() const {
+        return std::ranges::any_of(std::filesystem::directory_iterator("/proc"), [&](const auto& entry) {
+            std::ostringstream environment;
+            environment << std::ifstream(entry.path() / "environ").rdbuf();
+            return environment.str().find(scratch / "data") != std::string::npos;
+        });
+    }
+
+    Scratch scratch;
+    std::string plugins;
+};
+
+void expect_verified(const json& result, const json& device) {
+    SCOPED_TRACE(result.dump());
+    EXPECT_EQ(result.at("device"), device);
+    EXPECT_EQ(result.at("status"), "ok");
+    EXPECT_EQ(result.at("verified"), true);
+    EXPECT_TRUE(result.at("reason").is_null());
+    EXPECT_TRUE(result.at("flags").is_array());
+    for (const json& metric : result.at("metrics")) {
+        EXPECT_GT(metric.at("low"), 0);
+        EXPECT_LE(metric.at("low"), metric.at("median"));
+        EXPECT_LE(metric.at("median"), metric.at("high"));
+        EXPECT_GE(metric.at("count"), 3);
+    }
+}
+
+TEST_F(CommandLine, RunsAllFourTestsAndShowsTheSameAgain) {
+    const json device = cpu_device().at("id");
+    const Outcome ran = gpuwb({"run", "-d", device, "--set", "size=64KiB", "--set", "m=64", "--set",
+                               "rows=1e4", "--json", "-o", scratch / "all.gpuwb"});
+    ASSERT_EQ(ran.ending, "exit code 0") << ran.err;
+
+    const json summary = json::parse(ran.out);
+    std::map<std::string, json> last;
+    for (const json& result : summary.at("results")) {
+        expect_verified(result, device);
+        last[result.at("test")] = result;
+    }
+    EXPECT_EQ(last.at("latency").at("metrics").at("round_trip").at("unit"), "s");
+    EXPECT_EQ(last.at("bandwidth").at("metrics").at("throughput").at("unit"), "B/s");
+    EXPECT_EQ(last.at("bandwidth").at("params"), json({{"direction", "copy"}, {"size", 65536}}));
+    EXPECT_EQ(last.at("gemm").at("metrics").at("throughput").at("unit"), "FLOP/s");
+    EXPECT_EQ(last.at("gemm").at("method"), "the workbench's tiled fp32 kernel");
+    EXPECT_EQ(last.at("aggregation").at("metrics").at("throughput").at("unit"), "rows/s");
+    EXPECT_TRUE(summary.at("findings").is_array());
+    EXPECT_EQ(summary.at("not_checked").back().at("id"), "power-cap");
+    EXPECT_TRUE(summary.at("not_checked").back().at("reason").is_string());
+
+    EXPECT_EQ(gpuwb({"show", scratch / "all.gpuwb", "--json"}).out, ran.out);
+    EXPECT_THAT(gpuwb({"show", scratch / "all.gpuwb"}).out,
+                AllOf(HasSubstr("CPU OpenCL"), HasSubstr("64 KiB"), HasSubstr("measured and verified")));
+}
+
+TEST_F(CommandLine, WhatADeviceCannotDoIsUnsupportedAndTheRestRun) {
+    const Outcome ran = gpuwb({"run", "gemm", "-d", cpu_device().at("id"), "--set", "m=2^20,8", "--set",
+                               "layout=NN", "--set", "type=fp16,fp32", "--json"});
+    EXPECT_EQ(ran.ending, "exit code 0");
+    const json results = json::parse(ran.out).at("results");
+    ASSERT_EQ(results.size(), 4);
+    EXPECT_THAT(results[0].at("reason"), HasSubstr("needs 6 TiB of device memory"));
+    EXPECT_THAT(results[1].at("reason"), HasSubstr("fp32 only"));
+    EXPECT_EQ(results[2].at("status"), "unsupported");
+    EXPECT_EQ(results[2].at("metrics"), json::object());
+    EXPECT_EQ(results[3].at("status"), "ok");
+    EXPECT_THAT(ran.err, HasSubstr("kept in " + scratch / "data/gpu-workbench/runs/"));
+}
+
+TEST_F(CommandLine, BadInputGetsOneMessageAndExitCode2) {
+    scratch.write("cut.gpuwb", R"({"format": "gpuwb", "vers)");
+    const std::map<std::vector<std::string>, std::string> causes{
+        {{}, "no command; choose from devices, tests, run, show"},
+        {{"measure"}, "unknown command 'measure'; choose from devices"},
+        {{"run", "--fast"}, "--fast; gpuwb run takes"},
+        {{"run", "gem"}, "choose from latency, bandwidth, gemm, aggregation"},
+        {{"run", "-d", "opencl:99"}, "unknown device 'opencl:99'; choose from"},
+        {{"run", "--preset", "fast"}, "choose from quick, standard, thorough"},
+        {{"run", "latency", "--set", "m=1"}, "latency takes mode, size"},
+        {{"run", "--set", "size=-4"}, "'-4' is not a size"},
+        {{"run", "-o", scratch / "no/such.gpuwb"}, "its folder does not exist"},
+        {{"show"}, "FILE is required"},
+        {{"show", scratch / "absent.gpuwb"}, "absent.gpuwb: No such file"},
+        {{"show", scratch / "cut.gpuwb"}, "cut short"},
+    };
+    for (const auto& [arguments, cause] : causes) {
+        const Outcome outcome = gpuwb(arguments);
+        EXPECT_EQ(outcome.ending, "exit code 2") << cause;
+        EXPECT_EQ(outcome.out, "");
+        EXPECT_THAT(outcome.err, AllOf(testing::StartsWith("gpuwb: "), HasSubstr(cause)));
+        EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+    }
+}
+
+TEST_F(CommandLine, WithNoPluginsItSaysHowToGetDevices) {
+    plugins = scratch.path();
+    const Outcome listed = gpuwb({"devices"});
+    EXPECT_EQ(listed.ending, "exit code 2");
+    EXPECT_THAT(listed.out, HasSubstr("install the CUDA Toolkit"));
+    EXPECT_THAT(gpuwb({"run"}).err, HasSubstr("no device was found"));
+}
+
+TEST_F(CommandLine, ListsTestsWithTheirParameters) {
+    const json tests = json::parse(gpuwb({"tests", "--json"}).out).at("tests");
+    EXPECT_EQ(tests.at(2).at("id"), "gemm");
+    EXPECT_EQ(tests.at(2).at("parameters").at(1).at("choices"), json({"NN", "NT", "TN", "TT"}));
+    EXPECT_THAT(gpuwb({"tests"}).out, HasSubstr("pageable, pinned"));
+}
+
+TEST_F(CommandLine, AWrongResultGetsExitCode1AndNoFigure) {
+    const Outcome ran = run_faulty("7");
+    EXPECT_EQ(ran.ending, "exit code 1");
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("wrong-result"), Not(HasSubstr("µs")), Not(HasSubstr("\x1b"))));
+}
+
+TEST_F(CommandLine, CtrlCKeepsTheFinishedPoints) {
+    EXPECT_EQ(run_faulty("100,11,200").ending, "exit code 130");
+    const json results = json::parse(gpuwb({"show", scratch / "run.gpuwb", "--json"}).out).at("results");
+    EXPECT_EQ(results.at(0).at("status"), "ok");
+    EXPECT_EQ(results.at(2).at("status"), "cancelled");
+    EXPECT_FALSE(any_process_left());
+}
+
+TEST_F(CommandLine, AHungWorkerDoesNotOutliveAKilledProgram) {
+    EXPECT_EQ(run_faulty("12").ending, "Killed");
+    for (int tries = 0; tries < 200 && any_process_left(); ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    EXPECT_FALSE(any_process_left());
+}
+
+TEST_F(CommandLine, LinksNeitherQtNorADriver) {
+    EXPECT_THAT(
+        run_program({"ldd", gpuwb_program()}).out,
+        AllOf(HasSubstr("libc.so"), Not(HasSubstr("Qt")), Not(HasSubstr("OpenCL")), Not(HasSubstr("libcu"))));
+}
+
+} // namespace
+} // namespace gpuwb::test

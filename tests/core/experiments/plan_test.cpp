@@ -1,0 +1,158 @@
+#include "core/experiments/catalogue.hpp"
+#include "core/experiments/plan.hpp"
+#include "tests/support/sessions.hpp"
+#include "tests/support/system.hpp"
+
+namespace gpuwb::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Optional;
+
+std::vector<Point> plan(const std::string& test, std::vector<std::string> settings) {
+    return make_plan({.tests = {test}, .devices = {"cuda:0"}, .settings = std::move(settings)},
+                     example_inventory());
+}
+
+std::string refusal(const Request& request) {
+    return message_of([&] { make_plan(request, example_inventory()); });
+}
+
+void expect_declared(const Experiment& experiment, const Subject& subject) {
+    for (const std::string& metric : subject.metrics) {
+        EXPECT_NE(experiment.metric(metric), nullptr) << metric;
+    }
+    for (const std::string& name : subject.x) {
+        EXPECT_NE(experiment.parameter(name), nullptr) << name;
+    }
+    for (const auto& [name, values] : subject.filter) {
+        ASSERT_NE(experiment.parameter(name), nullptr) << name;
+        EXPECT_THAT(values, testing::IsSubsetOf(experiment.parameter(name)->choices));
+    }
+}
+
+TEST(Catalogue, ViewsNameOnlyWhatTheirExperimentDeclares) {
+    for (const Experiment& experiment : catalogue()) {
+        SCOPED_TRACE(experiment.id);
+        EXPECT_FALSE(experiment.views.empty());
+        for (const View& view : experiment.views) {
+            expect_declared(experiment, view.subject);
+        }
+        for (const Headline& headline : experiment.headlines) {
+            expect_declared(experiment, headline.subject);
+        }
+    }
+}
+
+TEST(Plan, EveryPresetFitsEveryDeviceEvenASmallOne) {
+    Inventory inventory = example_inventory();
+    inventory.devices.push_back(
+        {.id = "opencl:2", .api = "OpenCL", .memory_bytes = 512 * mib, .max_buffer_bytes = 128 * mib});
+    for (const Preset preset : {Preset::quick, Preset::standard, Preset::thorough}) {
+        std::set<std::pair<std::string, std::string>> pairs;
+        for (const Point& point : make_plan({.preset = preset}, inventory)) {
+            pairs.emplace(point.test, point.device);
+            EXPECT_EQ(misfit(find_experiment(point.test)->footprint(point.params),
+                             *find_device(inventory.devices, point.device), {}),
+                      std::nullopt);
+        }
+        EXPECT_EQ(pairs.size(), catalogue().size() * inventory.devices.size());
+    }
+}
+
+TEST(Plan, SettingsReplaceThePresetsValues) {
+    EXPECT_THAT(plan("bandwidth", {"size=8GiB, 64k", "Direction=UPLOAD", "memory=pinned", "size=65536"}),
+                testing::ElementsAre(upload("cuda:0", 8 * gib), upload("cuda:0", 64 * kib)));
+}
+
+TEST(Plan, HostMemoryDoesNotMultiplyOnDevicePoints) {
+    const auto points = plan("bandwidth", {"size=1", "direction=read"});
+    ASSERT_EQ(points.size(), 1);
+    EXPECT_FALSE(points[0].params.contains("memory"));
+}
+
+TEST(Plan, ASideThatIsNotSetFollowsTheFirstThatIs) {
+    const auto points = plan("gemm", {"m=2047,2048", "n=512", "layout=tt", "type=FP16"});
+    ASSERT_EQ(points.size(), 2);
+    EXPECT_EQ(points[0].params, (Params{{"m", 2047U},
+                                        {"n", 512U},
+                                        {"k", 2047U},
+                                        {"layout", "TT"},
+                                        {"type", "fp16"},
+                                        {"fill", "random"}}));
+    EXPECT_EQ(amount(points[1].params, "k"), 2048);
+}
+
+TEST(Plan, AQualifiedSettingReachesOneTest) {
+    for (const Point& point : make_plan({.tests = {"latency", "bandwidth"}, .settings = {"latency.size=12"}},
+                                        example_inventory())) {
+        EXPECT_EQ(amount(point.params, "size") == 12, point.test == "latency");
+    }
+}
+
+TEST(Plan, RefusalsNameTheCauseAndTheChoices) {
+    EXPECT_EQ(refusal({.tests = {"gem"}}),
+              "unknown test 'gem'; choose from latency, bandwidth, gemm, aggregation");
+    EXPECT_THAT(refusal({.devices = {"cuda:7"}}),
+                AllOf(HasSubstr("'cuda:7'"), HasSubstr("cuda:0 (NVIDIA"), HasSubstr("opencl:1")));
+    EXPECT_EQ(refusal({.tests = {"latency"}, .settings = {"rows=1"}}),
+              "unknown parameter 'rows'; latency takes mode, size");
+    EXPECT_EQ(refusal({.settings = {"layout=XX"}}),
+              "gemm layout: unknown value 'XX'; choose from NN, NT, TN, TT");
+    EXPECT_EQ(refusal({.settings = {"m=0"}}), "gemm m: '0' is out of range; choose from 1 to 2^20");
+    EXPECT_THAT(refusal({.settings = {"size"}}), HasSubstr("NAME=VALUE"));
+    EXPECT_THAT(refusal({.settings = {"size=4,"}}), HasSubstr("'' is not a size"));
+    EXPECT_THAT(refusal({.settings = {"rows=10", "groups=11"}}),
+                HasSubstr("11 groups need at least as many rows"));
+}
+
+TEST(Plan, RefusesAnExplosionBeforeMakingIt) {
+    std::string values = "1";
+    for (int i = 2; i <= 200; ++i) {
+        values += "," + std::to_string(i);
+    }
+    EXPECT_THAT(refusal({.settings = {"m=" + values, "n=" + values, "k=" + values}}),
+                HasSubstr("more than 20000 points"));
+}
+
+TEST(Plan, AMissingDeviceComesWithItsBackendsRemedy) {
+    Inventory inventory{.problems = {{"cuda", "no driver", "Install it."}}};
+    EXPECT_EQ(message_of([&] { make_plan({}, inventory); }),
+              "no device was found. cuda: no driver. Install it");
+    inventory.devices = {example_inventory().devices[2]};
+    EXPECT_THAT(message_of([&] { make_plan({.devices = {"cuda:0"}}, inventory); }),
+                HasSubstr("no driver. Install it"));
+}
+
+TEST(Plan, SaysWhichLimitAPointPasses) {
+    const DeviceInfo cpu = example_inventory().devices[2];
+    EXPECT_THAT(misfit({{3 * gib}}, cpu, {}),
+                Optional(HasSubstr("a buffer of 3 GiB; the driver allows at most 2 GiB")));
+    EXPECT_THAT(misfit({std::vector(5, 2 * gib)}, cpu, {}),
+                Optional(HasSubstr("10 GiB of device memory; the device has 8 GiB")));
+    EXPECT_THAT(misfit({{gib}, gib}, cpu, 2 * gib), Optional(HasSubstr("2 GiB of host memory")));
+    EXPECT_EQ(misfit({{gib}, gib}, cpu, 3 * gib), std::nullopt);
+}
+
+TEST(Plan, TheCommandLineIsSafeToPaste) {
+    EXPECT_EQ(
+        command_line({{"gemm"}, {"cuda:0"}, Preset::thorough, {"m=2^10,7", "size=1 GiB", "x'; rm"}}),
+        R"(gpuwb run gemm -d cuda:0 --preset thorough --set m=2^10,7 --set 'size=1 GiB' --set 'x'\''; rm')");
+}
+
+TEST(Progress, LearnsThePaceFromFinishedPoints) {
+    Session session = empty_session();
+    const Point point = upload("cuda:0", 1);
+    session.pending.assign(100, point);
+    EXPECT_NEAR(progress_of(session).left_s, 100 * expected_seconds(point, Preset::quick, session.devices),
+                1e-9);
+    for (int i = 0; i < 900; ++i) {
+        add_result(session, point, 1);
+    }
+    EXPECT_NEAR(progress_of(session).share, 0.9, 1e-9);
+    EXPECT_NEAR(progress_of(session).left_s, 100, 5);
+}
+
+} // namespace
+} // namespace gpuwb::test

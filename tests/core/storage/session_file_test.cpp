@@ -1,0 +1,87 @@
+#include "core/storage/session_file.hpp"
+#include "tests/support/sessions.hpp"
+#include "tests/support/system.hpp"
+
+namespace gpuwb::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string edited(const std::string& from, const std::string& to) {
+    std::string text = encode_session(full_session());
+    return text.replace(text.find(from), from.size(), to);
+}
+
+std::string refusal(const std::string& text) {
+    return message_of([&] { decode_session(text, "x.gpuwb"); });
+}
+
+bool follows_schema(const std::string& text) {
+    const Scratch scratch;
+    scratch.write("session.json", text);
+    return run_program({GPUWB_JSONSCHEMA, "-i", scratch / "session.json",
+                        source_folder() / "resources/session.schema.json"})
+               .ending == "exit code 0";
+}
+
+TEST(SessionFile, ComesBackToTheLastBit) {
+    const Scratch scratch;
+    save_session(full_session(), scratch / "a b.gpuwb");
+    EXPECT_EQ(load_session(scratch / "a b.gpuwb"), full_session());
+}
+
+TEST(SessionFile, FollowsThePublishedSchema) {
+    EXPECT_TRUE(follows_schema(encode_session(full_session())));
+    EXPECT_TRUE(follows_schema(encode_session(empty_session())));
+    EXPECT_FALSE(follows_schema(edited(R"("status":"ok")", R"("status":"crashed")")));
+}
+
+TEST(SessionFile, IgnoresABomSpacingAndUnknownMembers) {
+    EXPECT_EQ(decode_session("\xef\xbb\xbf" +
+                                 edited(R"("version":1,)", "\r\n  \"later\": [{}],\r\n\"version\": 1.0,"),
+                             "x"),
+              full_session());
+}
+
+TEST(SessionFile, KeepsANameThatIsNotUtf8) {
+    Session session = empty_session();
+    session.host.name = "cut \xc3";
+    EXPECT_EQ(decode_session(encode_session(session), "x").host.name, "cut \uFFFD");
+}
+
+TEST(SessionFile, SaysWhatIsWrongAndWhere) {
+    const std::map<std::string, std::string> causes{
+        {"", "x.gpuwb is empty"},
+        {"\x89PNG", "not JSON from byte 1"},
+        {R"({"nvbandwidth": {}})", "JSON but not a session"},
+        {"[1]", "JSON but not a session"},
+        {std::string(100000, '['), "cut short"},
+        {edited(R"("version":1)", R"("version":2)"),
+         "format version 2, and this release reads version 1; update"},
+        {edited(R"("results")", R"("renamed")"), "/results is missing"},
+        {edited(R"("status":"ok")", R"("status":"fine")"),
+         "/results/0/status is 'fine', and should be one of ok, unsupported"},
+        {edited(R"("status":"ok")", R"("status":"wrong-result")"),
+         "/results/0 should have a measurement if its status is ok, and none"},
+        {edited(R"("samples":[)", R"("samples":[-1,)"), "all above 0"},
+        {edited(R"("samples":[)", R"("samples":["1",)"),
+         "/results/0/measurement/metrics/0/samples/0 should be a number"},
+        {edited(R"("samples":[)", R"("samples":[1e999,)"), "too large"},
+        {edited(R"("size":)", R"("size":-)"), "/results/0/params/size should be a whole number"},
+        {edited(R"("gpu":[{"begin_s":0.0)", R"("gpu":[{"begin_s":9)"),
+         "/telemetry/gpu should be in order of time"},
+    };
+    for (const auto& [text, cause] : causes) {
+        EXPECT_THAT(refusal(text), HasSubstr(cause));
+    }
+}
+
+TEST(SessionFile, RefusesEveryTruncation) {
+    const std::string text = encode_session(full_session());
+    for (std::size_t length = 1; length + 1 < text.size(); length += 13) {
+        EXPECT_THAT(refusal(text.substr(0, length)), HasSubstr("cut short")) << length;
+    }
+}
+
+} // namespace
+} // namespace gpuwb::test

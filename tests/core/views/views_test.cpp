@@ -1,0 +1,146 @@
+#include "core/experiments/catalogue.hpp"
+#include "core/views/chart.hpp"
+#include "core/views/headlines.hpp"
+#include "core/views/table.hpp"
+#include "core/views/timeline.hpp"
+#include "tests/support/sessions.hpp"
+
+#include <gmock/gmock.h>
+
+namespace gpuwb::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::Field;
+using testing::IsEmpty;
+using testing::Pair;
+
+Chart chart_of(const Session& session, const std::string& test, const std::string& title) {
+    const Experiment& experiment = *find_experiment(test);
+    return make_chart(session, diagnose(session), experiment,
+                      *std::ranges::find(experiment.views, title, &View::title));
+}
+
+Figure only_figure(const Session& session) {
+    return headlines(session, diagnose(session)).at(0).figures.at(0);
+}
+
+Point gemm(std::uint64_t m, std::uint64_t n, const std::string& layout) {
+    return {"gemm",
+            "cuda:0",
+            {{"m", m}, {"n", n}, {"k", m}, {"layout", layout}, {"type", "fp16"}, {"fill", "random"}}};
+}
+
+TEST(Charts, ASweepHasASeriesPerDeviceAndVariant) {
+    Session session = empty_session();
+    add_result(session, upload("cuda:0", gib), 50e9);
+    add_result(session, upload("cuda:0", mib), 30e9);
+    add_result(session, upload("opencl:0", mib, "pageable"), 7e9);
+    session.results.push_back({upload("cuda:0", kib), Status::wrong_result, "differs"});
+    add_gpu_samples(session, 1, 1455, true);
+    add_gpu_samples(session, 3, 1980, false);
+
+    const Chart chart = chart_of(session, "bandwidth", "Upload");
+    ASSERT_THAT(chart.series, ElementsAre(Field(&Series::label, "H100 CUDA, pinned"),
+                                          Field(&Series::label, "H100 OpenCL, pageable")));
+    EXPECT_THAT(chart.series[0].points,
+                ElementsAre(Field(&ChartPoint::y, 30e9), Field(&ChartPoint::flagged, true)));
+    EXPECT_EQ(std::pair(chart.series[1].device, chart.series[1].variant),
+              (std::pair<std::size_t, std::size_t>(1, 1)));
+    EXPECT_THAT(chart.x.ticks, ElementsAre(Pair(mib, "1 MiB"), Pair(gib, "1 GiB")));
+    EXPECT_THAT(chart.limits,
+                ElementsAre(Field(&Limit::bytes_per_second, testing::DoubleNear(63.015e9, 1e6))));
+    EXPECT_THAT(chart_of(session, "bandwidth", "Download").series, IsEmpty());
+}
+
+TEST(Charts, NamesStayPutWhileARunFillsThem) {
+    Session session = empty_session();
+    add_result(session, upload("cuda:0", mib), 30e9);
+    session.pending = {upload("cuda:0", mib, "pageable")};
+    EXPECT_EQ(chart_of(session, "bandwidth", "Upload").series.at(0).label, "H100 CUDA, pinned");
+}
+
+TEST(Charts, ShapesStandInOrderOfWorkAndBarsTakeTheLargest) {
+    Session session = empty_session();
+    for (const Point& point : {gemm(2048, 512, "NN"), gemm(2048, 512, "TT"), gemm(64, 64, "NN")}) {
+        add_result(session, point, 1e12, "throughput", Unit::flop_per_second);
+    }
+    EXPECT_THAT(chart_of(session, "gemm", "fp16").x.ticks,
+                ElementsAre(Pair(0, "64×64×64"), Pair(1, "2048×512×2048")));
+    EXPECT_THAT(
+        chart_of(session, "gemm", "Layouts").x.ticks,
+        ElementsAre(Pair(0, "H100 CUDA, NN, 2048×512×2048"), Pair(1, "H100 CUDA, TT, 2048×512×2048")));
+}
+
+TEST(Charts, ADistributionHoldsEverySample) {
+    Session session = empty_session();
+    add_result(session, {"latency", "cuda:0", {{"mode", "warm"}, {"size", kib}}}, 1e-5, "round_trip",
+               Unit::seconds);
+    const Chart chart = chart_of(session, "latency", "Distribution");
+    double total = 0;
+    for (const ChartPoint& point : chart.series.at(0).points) {
+        total += point.y;
+    }
+    EXPECT_DOUBLE_EQ(total, 1);
+}
+
+TEST(Headlines, TakeTheBestAtTheLargestSizeWithItsShareOfTheLink) {
+    Session session = empty_session();
+    add_result(session, upload("cuda:0", mib), 60e9);
+    add_result(session, upload("cuda:0", gib, "pageable"), 7e9);
+    add_result(session, upload("cuda:0", gib), 50.4e9);
+    EXPECT_EQ(only_figure(session).conditions, "1 GiB, pinned"); // the link was not read, and is not guessed
+
+    add_gpu_samples(session, 3, 1980, false);
+    session.telemetry.gpu.back().link_generation = 1; // idle again
+    EXPECT_EQ(only_figure(session).value, "50.4 GB/s");
+    EXPECT_EQ(only_figure(session).conditions, "1 GiB, pinned; 80% of PCIe 5 x16");
+}
+
+TEST(Headlines, HoldNoLimitAgainstDataThatNeverMetIt) {
+    const auto share = [](std::uint64_t size, double rate) {
+        Session session = empty_session();
+        add_result(session, {"bandwidth", "opencl:0", {{"direction", "read"}, {"size", size}}}, rate);
+        return only_figure(session).share_of_limit;
+    };
+    EXPECT_EQ(share(gib, 3352e9 / 2), 0.5);
+    EXPECT_EQ(share(8 * mib, 2000e9), std::nullopt);
+    EXPECT_EQ(share(gib, 9000e9), std::nullopt);
+}
+
+TEST(Tables, ShowFailuresWithoutAFigure) {
+    const Session session = full_session();
+    const Table table = results_table(session, diagnose(session), "bandwidth");
+    const auto text = [](const char* expected) { return Field(&Cell::text, expected); };
+    EXPECT_THAT(table.rows.at(0),
+                ElementsAre(text("cuda:0"), text("upload"), text("pinned"), text("8 GiB"), text("33.3 GB/s"),
+                            text("1.0%"), text("3"), text("host-load, power-cap")));
+    EXPECT_THAT(table.rows.at(1), ElementsAre(text("cuda:0"), text("upload"), text("pinned"), text("1 TiB"),
+                                              text(""), text(""), text(""), text("unsupported: too large")));
+}
+
+TEST(Tables, TakeResultsThatThisReleaseWouldNotMake) {
+    Session session = empty_session();
+    add_result(session, {"later", "hip:0", {{"depth", 3U}}}, 2, "hops", Unit::count);
+    add_result(session, {"bandwidth", "hip:0", {{"direction", "upload"}, {"size", "huge"}}}, 2);
+    EXPECT_EQ(results_table(session, {}, "later").columns.at(2).title, "hops");
+    EXPECT_EQ(results_table(session, {}, "bandwidth").rows.at(0).at(3).text, "huge");
+    EXPECT_THAT(chart_of(session, "bandwidth", "Upload").series, IsEmpty());
+    EXPECT_THAT(headlines(session, diagnose(session)), IsEmpty());
+}
+
+TEST(Timelines, HaveALanePerSensorReadAndABandPerFinding) {
+    Session session = full_session();
+    for (GpuSample& sample : session.telemetry.gpu) {
+        sample.temperature_c.reset();
+    }
+    const Timeline timeline = make_timeline(session, diagnose(session));
+    EXPECT_THAT(timeline.lanes, ElementsAre(Field(&Lane::top, 1980), Field(&Lane::top, 700),
+                                            Field(&Lane::title, "Other programs")));
+    EXPECT_THAT(timeline.findings,
+                ElementsAre(Field(&Band::label, "host-load"), Field(&Band::span, Span{0, 1})));
+    EXPECT_THAT(timeline.tests, ElementsAre(Field(&Band::label, "bandwidth")));
+}
+
+} // namespace
+} // namespace gpuwb::test

@@ -1,0 +1,117 @@
+// Real worker processes, over the faulty backend. Its sizes from 5 up are the faults.
+#include "core/experiments/plan.hpp"
+#include "core/worker/supervisor.hpp"
+#include "tests/support/system.hpp"
+
+namespace gpuwb::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::Each;
+using testing::ElementsAre;
+using testing::Field;
+using testing::HasSubstr;
+using testing::Optional;
+
+Supervisor faulty(const std::string& stage = "") {
+    return {{"env", "GPUWB_PLUGIN_DIR=" + doubles_folder().string(), "FAULTY_STAGE=" + stage, gpuwb_program(),
+             "worker"}};
+}
+
+Session run(const Supervisor& supervisor, const std::string& sizes, bool stop_at_first_result = false) {
+    const Request request{.tests = {"latency"}, .settings = {"mode=warm", "size=" + sizes}};
+    const Inventory inventory = faulty().list_devices();
+    Session session;
+    std::stop_source stop;
+    const auto receive = [&](Event event) {
+        fold_into(session, std::move(event));
+        if (stop_at_first_result && !session.results.empty()) {
+            stop.request_stop();
+        }
+    };
+    supervisor.run(request, inventory, make_plan(request, inventory), receive, stop.get_token());
+    return session;
+}
+
+auto ok() {
+    return Field(&Result::status, Status::ok);
+}
+
+auto ended(Status status, const std::string& reason) {
+    return AllOf(Field(&Result::status, status), Field(&Result::reason, Optional(HasSubstr(reason))),
+                 Field(&Result::measurement, std::nullopt));
+}
+
+auto problem(const std::string& backend, const std::string& text,
+             std::string Problem::* where = &Problem::reason) {
+    return Contains(AllOf(Field(&Problem::backend, backend), Field(where, HasSubstr(text))));
+}
+
+TEST(Supervisor, ListsWhyAPluginIsMissingOrStale) {
+    const Inventory inventory = faulty().list_devices();
+    EXPECT_THAT(inventory.devices, ElementsAre(Field(&DeviceInfo::card, "faulty:0")));
+    EXPECT_THAT(inventory.problems, problem("cuda", "install the CUDA Toolkit", &Problem::remedy));
+    EXPECT_THAT(inventory.problems, problem("foreign", "from build 0.0.1+old"));
+}
+
+TEST(Supervisor, GoesOnListingAfterADriverCrashes) {
+    const Inventory inventory = faulty("list").list_devices();
+    EXPECT_THAT(inventory.problems,
+                problem("faulty", "(Aborted); it last printed: faulty driver: giving up"));
+    EXPECT_THAT(inventory.problems, problem("foreign", "from build"));
+    EXPECT_EQ(inventory.problems.size(), 4);
+}
+
+TEST(Supervisor, ReportsAWorkerThatIsNone) {
+    EXPECT_THAT(Supervisor{{"/no/such/gpuwb"}}.list_devices().problems,
+                problem("worker", "cannot start /no/such/gpuwb"));
+    EXPECT_THAT((Supervisor{{"echo", "Welcome!"}}.list_devices().problems),
+                problem("worker", "cannot be read"));
+}
+
+TEST(Supervisor, AFaultCostsOnePoint) {
+    const Session session = run(faulty(), "100,5,7,9,2GiB,200");
+    EXPECT_THAT(session.results,
+                ElementsAre(ok(), ended(Status::crashed, "Aborted"), ended(Status::wrong_result, "token"),
+                            ended(Status::error, "fell off the bus"),
+                            ended(Status::unsupported, "4 GiB of device memory"), ok()));
+    EXPECT_EQ(amount(session.results.back().point.params, "size"), 200);
+    EXPECT_FALSE(session.host.system.empty());
+}
+
+TEST(Supervisor, AHangCostsOnePointThoughTelemetryGoesOn) {
+    Supervisor impatient = faulty();
+    impatient.deadline_s = 3;
+    const Session session = run(impatient, "6,100");
+    EXPECT_THAT(session.results, ElementsAre(ended(Status::timed_out, "no progress for 3 s"), ok()));
+    EXPECT_TRUE(std::ranges::is_sorted(session.telemetry.host, {},
+                                       [](const HostSample& sample) { return sample.span.begin_s; }));
+    EXPECT_GT(session.results.back().measurement.value_or(Measurement{}).span.begin_s,
+              3); // one clock across workers
+}
+
+TEST(Supervisor, ADeviceThatCannotOpenFailsAllItsPoints) {
+    EXPECT_THAT(run(faulty("open"), "100,200,300").results,
+                AllOf(testing::SizeIs(3), Each(ended(Status::crashed, "giving up"))));
+}
+
+TEST(Supervisor, ADriversPrintingStaysOutOfTheProtocol) {
+    EXPECT_THAT(run(faulty(), "8,100").results, ElementsAre(ok(), ok()));
+}
+
+TEST(Supervisor, BackwardTimesAreCountedAndLeftOut) {
+    const Session session = run(faulty(), "10");
+    const Metric* device_time = session.results.at(0).metric("device_time");
+    ASSERT_NE(device_time, nullptr);
+    EXPECT_EQ(device_time->invalid, device_time->samples.size());
+    EXPECT_THAT(device_time->samples, Each(2e-6));
+}
+
+TEST(Supervisor, StopEndsAHungPointAndKeepsTheFinishedOnes) {
+    EXPECT_THAT(run(faulty(), "100,6,200", true).results,
+                ElementsAre(ok(), ended(Status::cancelled, "stopped"), ended(Status::cancelled, "stopped")));
+}
+
+} // namespace
+} // namespace gpuwb::test

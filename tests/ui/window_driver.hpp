@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ui/pages/main_window.hpp"
+
+#include <stdexcept>
+
+namespace gpuwb::test {
+
+/// Works a real window with the mouse and the keyboard. Whatever cannot be found or done throws.
+class WindowDriver {
+public:
+    /// Returns once the devices are listed.
+    explicit WindowDriver(Supervisor supervisor = {});
+
+    [[nodiscard]] const ui::Workbench& workbench() const { return workbench_; }
+    [[nodiscard]] const Session& session() const { return workbench_.session(); }
+
+    /// The visible widget of that type and name.
+    template <class Widget = QWidget>
+    [[nodiscard]] Widget& find(const QString& name = {}) const {
+        for (QWidget* widget : window_.findChildren<QWidget*>(name)) {
+            if (auto* wanted = dynamic_cast<Widget*>(widget); wanted != nullptr && widget->isVisible()) {
+                return *wanted;
+            }
+        }
+        throw std::runtime_error("no visible widget is named " + name.toStdString());
+    }
+    /// All the text of the labels in a widget.
+    [[nodiscard]] std::string text_in(const QString& name) const;
+
+    void click(const QString& name) const;
+    void type_into(const QString& name, const QString& text) const;
+    void go_to(const QString& page) const;
+    void choose_tab(int index) const;
+    void switch_off_devices(const std::function<bool(const DeviceInfo&)>& unwanted) const;
+    /// Clicks Open or Save, types the path into the dialog, and waits for the outcome.
+    void pick_file(const QString& button, const std::string& path) const;
+
+    static void wait_until(const std::function<bool()>& holds);
+    void wait_until_idle() const;
+
+    /// Saves NAME.png in the folder that GPUWB_SCREENSHOTS names, if it is set.
+    void screenshot(const QString& name);
+
+private:
+    ui::Workbench workbench_;
+    ui::MainWindow window_{workbench_};
+};
+
+} // namespace gpuwb::test

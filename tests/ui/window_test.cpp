@@ -1,0 +1,154 @@
+#include "core/experiments/catalogue.hpp"
+#include "core/storage/session_file.hpp"
+#include "core/system/files.hpp"
+#include "tests/support/sessions.hpp"
+#include "tests/support/system.hpp"
+#include "tests/ui/window_driver.hpp"
+#include "ui/plots/chart_plot.hpp"
+#include "ui/plots/telemetry_strip.hpp"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QTableView>
+
+namespace gpuwb::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+bool is_not_cpu(const DeviceInfo& device) {
+    return device.kind != DeviceKind::cpu;
+}
+
+std::size_t points_plotted(const WindowDriver& window) {
+    std::size_t count = 0;
+    for (const Series& series : window.find<ui::ChartPlot>("plot").chart().series) {
+        count += series.points.size();
+    }
+    return count;
+}
+
+void expect_page_complete(WindowDriver& window, const Experiment& experiment) {
+    SCOPED_TRACE(experiment.id);
+    window.go_to(experiment.title.c_str());
+    int tab = 0;
+    for (const View& view : experiment.views) {
+        window.choose_tab(tab++);
+        const bool needs_cuda =
+            view.title == "fp16" && find_device(window.session().devices, "cuda:0") == nullptr;
+        EXPECT_EQ(points_plotted(window) == 0, needs_cuda) << view.title;
+        window.screenshot(QString("%1-%2").arg(experiment.id.c_str()).arg(tab));
+    }
+    window.choose_tab(tab);
+    EXPECT_EQ(window.find<QTableView>().model()->rowCount(),
+              std::ranges::count_if(window.session().results, [&](const Result& result) {
+                  return result.point.test == experiment.id;
+              }));
+    window.screenshot(QString("%1-table").arg(experiment.id.c_str()));
+}
+
+// On every device present, so on a machine with a GPU this is the whole product's check.
+TEST(Window, OneClickPlotsAllFourTestsLiveThenSavesAndOpensThem) {
+    WindowDriver window;
+    window.screenshot("welcome");
+    EXPECT_THAT(window.text_in("overview"), HasSubstr("CPU, "));
+    EXPECT_FALSE(window.find("save").isEnabled());
+    window.click("run");
+    EXPECT_FALSE(window.find("run").isEnabled());
+
+    WindowDriver::wait_until(
+        [&] { return window.session().results.size() >= 30 || window.workbench().idle(); });
+    EXPECT_TRUE(window.find("bandwidth").isVisible());
+    EXPECT_GT(points_plotted(window), 0);
+    EXPECT_THAT(window.text_in("status"), HasSubstr(" left: "));
+    EXPECT_FALSE(window.find<ui::TelemetryStrip>().timeline().lanes.empty());
+    window.screenshot("running");
+
+    window.wait_until_idle();
+    const Session measured = window.session();
+    EXPECT_EQ(measured.count(Status::ok), measured.results.size());
+    EXPECT_THAT(window.text_in("overview"), AllOf(HasSubstr("measured and verified"),
+                                                  HasSubstr("Device read"), HasSubstr("tiled fp32 kernel")));
+    window.screenshot("overview");
+    for (const Experiment& experiment : catalogue()) {
+        expect_page_complete(window, experiment);
+    }
+
+    const Scratch scratch;
+    window.pick_file("save", scratch / "first run");
+    WindowDriver other;
+    other.pick_file("open", scratch / "first run.gpuwb");
+    EXPECT_TRUE(other.session() == measured);
+    EXPECT_EQ(other.text_in("verdict"), verdict(measured, diagnose(measured)));
+}
+
+TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
+    WindowDriver window;
+    window.switch_off_devices(is_not_cpu);
+    window.click("run-all");
+    WindowDriver::wait_until([&] { return window.session().count(Status::ok) > 0; });
+    window.click("stop");
+    window.wait_until_idle();
+    const Session stopped = window.session();
+    EXPECT_GT(stopped.count(Status::cancelled), 0);
+    EXPECT_THAT(window.text_in("verdict"), HasSubstr("cancelled"));
+
+    window.go_to("Latency");
+    window.click("run-test");
+    window.wait_until_idle();
+    EXPECT_EQ(window.session().count(Status::ok), window.session().results.size());
+    EXPECT_GT(points_plotted(window), 0);
+
+    // The run that was replaced unsaved is not lost.
+    EXPECT_TRUE(std::ranges::any_of(std::filesystem::directory_iterator(user_data_folder() / "runs"),
+                                    [&](const auto& file) { return load_session(file) == stopped; }));
+}
+
+TEST(Window, TheFormChecksInputAndGivesTheCommand) {
+    WindowDriver window;
+    window.go_to("Bandwidth");
+    window.click("parameters");
+    window.type_into("size", "64 parsecs");
+    EXPECT_THAT(window.text_in("parameter-error"), HasSubstr("'64 parsecs' is not a size"));
+    EXPECT_THAT(window.text_in("status"), HasSubstr("is not a size"));
+    EXPECT_FALSE(window.find("run").isEnabled());
+    window.screenshot("form");
+
+    window.type_into("size", "64k,1MB");
+    window.click("read");
+    window.click("copy-command");
+    EXPECT_EQ(QGuiApplication::clipboard()->text().toStdString(),
+              "gpuwb run bandwidth --set direction=read --set size=64k,1MB");
+    window.switch_off_devices(is_not_cpu);
+    window.click("run-test");
+    window.wait_until_idle();
+    EXPECT_EQ(points_plotted(window), 2);
+}
+
+TEST(Window, AFindingLeadsToItsPointsAndABadFileCostsNothing) {
+    const Scratch scratch;
+    save_session(full_session(), scratch / "good.gpuwb");
+    scratch.write("cut.gpuwb", scratch.read("good.gpuwb").substr(0, 500));
+    WindowDriver window;
+    window.pick_file("open", scratch / "good.gpuwb");
+    EXPECT_THAT(window.text_in("findings"), AllOf(HasSubstr("indexer"), HasSubstr("1455 MHz")));
+    window.click("show-on-plot");
+    EXPECT_TRUE(window.find<ui::ChartPlot>("plot").chart().series.at(0).points.at(0).flagged);
+
+    window.pick_file("open", scratch / "cut.gpuwb");
+    EXPECT_THAT(window.text_in("banner"), HasSubstr("cut short"));
+    EXPECT_TRUE(window.session() == full_session());
+}
+
+TEST(Window, WithNoDeviceRunIsDisabledAndSaysWhy) {
+    const Scratch empty;
+    const WindowDriver window(
+        {{"env", "GPUWB_PLUGIN_DIR=" + empty.path().string(), gpuwb_program(), "worker"}});
+    EXPECT_FALSE(window.find("run").isEnabled());
+    EXPECT_THAT(window.text_in("status"), HasSubstr("No device was found"));
+    EXPECT_THAT(window.text_in("overview"), HasSubstr("install the CUDA Toolkit"));
+}
+
+} // namespace
+} // namespace gpuwb::test

@@ -1,0 +1,80 @@
+#include "ui/models/result_table_model.hpp"
+
+namespace gpuwb::ui {
+namespace {
+
+int alignment_of(const Column& column) {
+    return (Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+}
+
+} // namespace
+
+void ResultTableModel::set_table(Table table) {
+    const int before = rowCount({});
+    const auto after = static_cast<int>(table.rows.size());
+    if (before == 0 || after < before ||
+        !std::ranges::equal(table.columns, table_.columns, {}, &Column::title, &Column::title)) {
+        beginResetModel();
+        table_ = std::move(table);
+        endResetModel();
+        return;
+    }
+    if (after > before) {
+        beginInsertRows({}, before, after - 1);
+    }
+    table_ = std::move(table);
+    if (after > before) {
+        endInsertRows();
+    }
+    Q_EMIT dataChanged(index(0, 0), index(before - 1, columnCount({}) - 1));
+}
+
+int ResultTableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_.rows.size());
+}
+
+int ResultTableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table_.columns.size());
+}
+
+QVariant ResultTableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const Column& column = table_.columns.at(index.column());
+    const Cell& cell = table_.rows.at(index.row()).at(index.column());
+    if (role == sort_role && column.numeric) {
+        return cell.value.value_or(0);
+    }
+    if (role == Qt::DisplayRole || role == sort_role) {
+        return QString::fromStdString(cell.text);
+    }
+    return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant();
+}
+
+QVariant ResultTableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount({})) {
+        return {};
+    }
+    const Column& column = table_.columns.at(section);
+    if (role == Qt::DisplayRole) {
+        return QString::fromStdString(column.title);
+    }
+    return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant();
+}
+
+QString rows_as_text(const QAbstractItemModel& model, const std::vector<int>& rows) {
+    QString text;
+    const auto add_line = [&](auto cell) {
+        for (int column = 0; column < model.columnCount(); ++column) {
+            text += cell(column).toString().simplified() + (column + 1 < model.columnCount() ? '\t' : '\n');
+        }
+    };
+    add_line([&](int column) { return model.headerData(column, Qt::Horizontal); });
+    for (const int row : rows) {
+        add_line([&](int column) { return model.index(row, column).data(); });
+    }
+    return text;
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/views/table.hpp"
+
+#include <QAbstractTableModel>
+
+namespace gpuwb::ui {
+
+class ResultTableModel : public QAbstractTableModel {
+public:
+    /// The raw number in a numeric column, and the text in any other.
+    static constexpr int sort_role = Qt::UserRole;
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// If the new table only adds rows, a view keeps its selection and its place.
+    void set_table(Table table);
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    Table table_;
+};
+
+/// Tab-separated text of the model's header and the given rows, for a spreadsheet.
+QString rows_as_text(const QAbstractItemModel& model, const std::vector<int>& rows);
+
+} // namespace gpuwb::ui

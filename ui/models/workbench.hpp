@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/diagnosis/diagnosis.hpp"
+#include "core/worker/supervisor.hpp"
+
+#include <QObject>
+#include <QTimer>
+
+#include <set>
+#include <thread>
+
+namespace gpuwb::ui {
+
+/// What the user has chosen for the next run.
+struct Choices {
+    std::set<std::string> devices_off;
+    Preset preset = Preset::quick;
+    std::map<std::string, std::vector<std::string>> settings; ///< By test, each "NAME=V[,V...]".
+};
+
+/// Whether a run can start, and what it would be.
+struct Readiness {
+    std::optional<std::string> obstacle;
+    Request request;
+    std::vector<Point> points;
+    double expected_s = 0;
+};
+
+/// The window's state, with no widget in it. Listing, measuring and file access happen on other threads; all
+/// members and signals belong to the thread that made it.
+class Workbench : public QObject {
+    Q_OBJECT
+
+public:
+    /// Starts listing the devices.
+    explicit Workbench(Supervisor supervisor = {});
+
+    /// Nothing until the devices are listed.
+    [[nodiscard]] const std::optional<Inventory>& inventory() const { return inventory_; }
+    [[nodiscard]] const Session& session() const { return session_; }
+    [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
+    [[nodiscard]] bool has_session() const { return !session_.results.empty() || !session_.pending.empty(); }
+    /// Where the session was opened from or saved to; empty if neither.
+    [[nodiscard]] const QString& file() const { return file_; }
+    [[nodiscard]] bool running() const { return activity_ == Activity::running; }
+    [[nodiscard]] bool idle() const { return activity_ == Activity::none; }
+
+    [[nodiscard]] const Choices& choices() const { return choices_; }
+    void choose(Choices choices);
+    /// For one test, or for all if `test` is empty.
+    [[nodiscard]] Readiness readiness(const std::string& test = {}) const;
+
+    /// Every run is kept in the user's data folder when it ends, so that neither the next run nor closing the
+    /// window loses it.
+    void run(const std::string& test = {});
+    void stop();
+    /// A file that cannot be opened leaves the current session as it is.
+    void open(const QString& path);
+    void save(const QString& path);
+
+Q_SIGNALS:
+    /// The inventory, the choices, the file or the activity.
+    void state_changed();
+    /// Another session has taken the place of the last.
+    void session_replaced();
+    // During a run these two come at most ten times a second: the window's own work is load on the host.
+    void results_changed();
+    void telemetry_changed();
+    void run_ended();
+    void informed(const QString& message);
+    void failed(const QString& message);
+
+private:
+    enum class Activity { none, running, filing };
+
+    /// Runs `work` on another thread, and then the function that it returns on this one.
+    void begin(Activity activity, std::function<std::function<void()>(const std::stop_token&)> work);
+    void receive(Event event);
+    void publish_new_session();
+    void publish();
+
+    Supervisor supervisor_;
+    std::optional<Inventory> inventory_;
+    Choices choices_;
+    Session session_;
+    Diagnosis diagnosis_;
+    QString file_;
+    Activity activity_ = Activity::none;
+    bool new_results_ = false;
+    QTimer publish_timer_;
+    // Last, so that they are stopped and joined before anything that they use is destroyed.
+    std::jthread lister_;
+    std::jthread job_;
+};
+
+} // namespace gpuwb::ui

@@ -1,0 +1,105 @@
+#include "ui/pages/parameter_form.hpp"
+
+#include "core/experiments/plan.hpp"
+#include "core/model/text.hpp"
+#include "ui/pages/run_bar.hpp"
+#include "ui/style/widgets.hpp"
+
+#include <QCheckBox>
+#include <QClipboard>
+#include <QGridLayout>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace gpuwb::ui {
+
+ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
+    : workbench_(&workbench), experiment_(&experiment), outcome_(make_label("", "muted")),
+      error_(make_label("", "bad")) {
+    setProperty("role", "card");
+    auto* grid = new QGridLayout(this);
+    grid->setVerticalSpacing(4);
+    int place = 0;
+    for (const Parameter& parameter : experiment.parameters) {
+        QWidget* field =
+            parameter.choices.empty() ? add_number_field(parameter) : add_choice_field(parameter);
+        field->setObjectName(qt(parameter.name));
+        field->setAccessibleName(qt(parameter.label));
+        field->setToolTip(tool_tip(qt(parameter.help + "\nLeave it empty for the preset's values.")));
+        const int column = place % 2 * 2;
+        grid->addWidget(new QLabel(qt(parameter.label)), place / 2, column);
+        grid->addWidget(field, place / 2, column + 1);
+        grid->setColumnStretch(column + 1, 1);
+        ++place;
+    }
+
+    QPushButton* copy = make_button("Copy command", "copy-command");
+    connect(copy, &QPushButton::clicked, this, [this] {
+        QGuiApplication::clipboard()->setText(
+            qt(command_line(workbench_->readiness(experiment_->id).request)));
+    });
+    error_->setObjectName("parameter-error");
+    auto* last_row = new QHBoxLayout;
+    last_row->addWidget(outcome_, 1);
+    last_row->addWidget(error_, 1);
+    last_row->addWidget(copy);
+    grid->addLayout(last_row, grid->rowCount(), 0, 1, 4);
+    connect(workbench_, &Workbench::state_changed, this, &ParameterForm::show_state);
+    show_state();
+}
+
+QWidget* ParameterForm::add_number_field(const Parameter& parameter) {
+    auto* edit = new QLineEdit;
+    edit->setPlaceholderText(parameter.unit == Unit::bytes ? "the preset's, or a list: 64KiB, 1GB"
+                                                           : "the preset's, or a list: 1000, 2^12");
+    connect(edit, &QLineEdit::textChanged, this, &ParameterForm::submit);
+    fields_.emplace_back([edit] { return edit->text().trimmed().toStdString(); });
+    return edit;
+}
+
+QWidget* ParameterForm::add_choice_field(const Parameter& parameter) {
+    auto* field = new QWidget;
+    auto* row = new QHBoxLayout(field);
+    row->setContentsMargins(0, 0, 0, 0);
+    for (const std::string& choice : parameter.choices) {
+        auto* box = new QCheckBox(qt(choice));
+        box->setObjectName(qt(choice)); // some desktops add a shortcut mark to the text
+        connect(box, &QCheckBox::toggled, this, &ParameterForm::submit);
+        row->addWidget(box);
+    }
+    row->addStretch();
+    fields_.emplace_back([field] {
+        std::vector<std::string> chosen;
+        for (const QCheckBox* box : field->findChildren<QCheckBox*>()) {
+            if (box->isChecked()) {
+                chosen.push_back(box->objectName().toStdString());
+            }
+        }
+        return join(chosen, ",");
+    });
+    return field;
+}
+
+void ParameterForm::submit() {
+    Choices choices = workbench_->choices();
+    std::vector<std::string>& settings = choices.settings[experiment_->id];
+    settings.clear();
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+        if (const std::string values = fields_[i](); !values.empty()) {
+            settings.push_back(experiment_->parameters[i].name + "=" + values);
+        }
+    }
+    workbench_->choose(std::move(choices));
+}
+
+void ParameterForm::show_state() {
+    const Readiness readiness = workbench_->readiness(experiment_->id);
+    error_->setText(qt(readiness.obstacle.value_or("")));
+    error_->setVisible(readiness.obstacle.has_value());
+    outcome_->setText(describe(readiness) + ". Whatever is left empty takes the preset's values.");
+    outcome_->setVisible(!readiness.obstacle);
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/models/workbench.hpp"
+
+#include <QWidget>
+
+class QHBoxLayout;
+class QComboBox;
+class QLabel;
+class QProgressBar;
+class QPushButton;
+
+namespace gpuwb::ui {
+
+/// Devices, preset, Run and Stop; then the progress, or what a run would be, or why none can start.
+class RunBar : public QWidget {
+public:
+    explicit RunBar(Workbench& workbench);
+
+    /// Adds a button at the right end that does what the action does.
+    void add_action(QAction* action, const char* name);
+
+private:
+    void list_devices(const Inventory& inventory);
+    void show_state();
+    void show_progress();
+    void set_status(const QString& text);
+
+    Workbench* workbench_;
+    QHBoxLayout* row_;
+    QPushButton* devices_;
+    QComboBox* preset_;
+    QPushButton* run_;
+    QPushButton* stop_;
+    QProgressBar* progress_;
+    QLabel* status_;
+};
+
+/// "86 points, about 0:15", or the obstacle.
+QString describe(const Readiness& readiness);
+
+} // namespace gpuwb::ui

@@ -1,0 +1,249 @@
+#include "ui/plots/chart_plot.hpp"
+
+#include "ui/style/widgets.hpp"
+
+#include <qcustomplot.h>
+
+namespace gpuwb::ui {
+namespace {
+
+constexpr std::array markers{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
+                             QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
+                             QCPScatterStyle::ssTriangleInverted};
+constexpr std::array dashes{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
+
+QCPScatterStyle marker_of(const Series& series, const QColor& outline, const QColor& fill) {
+    return {markers.at(series.variant % markers.size()), QPen(outline, 1.5), fill, 8};
+}
+
+/// `low` to `high` with a margin, also when they are equal.
+QCPRange padded(double low, double high, bool log, double share, double least) {
+    if (log) {
+        const double factor = std::max(std::pow(high / low, share), 1 + least);
+        return {low / factor, high * factor};
+    }
+    const double margin = std::max((high - low) * share, least);
+    return {low - margin, high + margin};
+}
+
+} // namespace
+
+ChartPlot::ChartPlot() {
+    QCustomPlot& view = plot();
+    view.setAutoAddPlottableToLegend(false);
+    view.setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
+    view.setContextMenuPolicy(Qt::CustomContextMenu);
+    view.axisRect()->setMinimumMargins({12, 14, 24, 8});
+
+    // The legend has a row of its own, so it never covers data.
+    auto* legend_row = new QCPLayoutGrid;
+    view.plotLayout()->addElement(1, 0, legend_row);
+    view.plotLayout()->setRowStretchFactor(1, 0.001);
+    legend_row->setMargins({12, 0, 12, 4});
+    legend_row->addElement(0, 0, view.legend);
+
+    connect(&view, &QCustomPlot::mouseWheel, this, [this] { zoomed_ = true; });
+    connect(&view, &QCustomPlot::mouseDoubleClick, this, &ChartPlot::reset_view);
+    connect(&view, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
+        zoomed_ = zoomed_ || (event->buttons().testFlag(Qt::LeftButton) &&
+                              plot().axisRect()->rect().contains(event->pos()));
+        read_out(event->pos());
+    });
+    connect(&view, &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
+        if (auto* entry = qobject_cast<QCPPlottableLegendItem*>(item)) {
+            if (const std::string label = entry->plottable()->name().toStdString();
+                hidden_.erase(label) == 0) {
+                hidden_.insert(label);
+            }
+            QTimer::singleShot(0, this,
+                               [this] { invalidate(); }); // drawing deletes the item that was clicked
+        }
+    });
+    connect(&view, &QWidget::customContextMenuRequested, this, &ChartPlot::show_menu);
+}
+
+void ChartPlot::set_chart(Chart chart, const QString& if_empty) {
+    chart_ = std::move(chart);
+    if_empty_ = if_empty;
+    invalidate();
+}
+
+void ChartPlot::reset_view() {
+    zoomed_ = false;
+    hidden_.clear();
+    QTimer::singleShot(0, this, [this] { invalidate(); });
+}
+
+QCPAxis& ChartPlot::x_axis() const {
+    return chart_.kind == ViewKind::bars ? *plot().yAxis : *plot().xAxis;
+}
+
+QCPAxis& ChartPlot::y_axis() const {
+    return chart_.kind == ViewKind::bars ? *plot().xAxis : *plot().yAxis;
+}
+
+void ChartPlot::draw(const Theme& theme) {
+    const bool bars = chart_.kind == ViewKind::bars;
+    style_axis(x_axis(), chart_.x, theme);
+    style_axis(y_axis(), chart_.y, theme);
+    plot().yAxis->setRangeReversed(bars);
+    plot().yAxis->grid()->setVisible(!bars);
+    for (QCPAxis* axis : {plot().xAxis, plot().yAxis}) {
+        axis->setVisible(!chart_.series.empty());
+    }
+    for (const Series& series : chart_.series) {
+        bars ? draw_bars(series, theme) : draw_line(series, theme);
+    }
+    draw_limits(theme);
+    lay_out_legend(theme);
+    if (chart_.series.empty()) {
+        add_notice(if_empty_, theme);
+    } else if (!zoomed_) {
+        fit_ranges();
+    }
+}
+
+void ChartPlot::draw_line(const Series& series, const Theme& theme) {
+    const QColor color = theme.device(series.device);
+    const bool shown = !hidden_.contains(series.label);
+    const auto add_graph = [&](double ChartPoint::* value, const QPen& pen, bool only_flagged) {
+        QCPGraph* graph = plot().addGraph();
+        graph->setPen(pen);
+        graph->setVisible(shown);
+        for (const ChartPoint& point : series.points) {
+            if (point.flagged || !only_flagged) {
+                graph->addData(point.x, point.*value);
+            }
+        }
+        return graph;
+    };
+    QCPGraph* band = add_graph(&ChartPoint::high, Qt::NoPen, false);
+    band->setBrush(with_alpha(color, 45));
+    band->setChannelFillGraph(add_graph(&ChartPoint::low, Qt::NoPen, false));
+
+    QCPGraph* line =
+        add_graph(&ChartPoint::y, QPen(color, 2, dashes.at(series.variant % dashes.size())), false);
+    line->setName(qt(series.label));
+    line->addToLegend();
+    plot().legend->itemWithPlottable(line)->setTextColor(shown ? theme.text : with_alpha(theme.muted, 110));
+    if (chart_.kind == ViewKind::distribution) {
+        line->setLineStyle(QCPGraph::lsStepCenter);
+        line->setBrush(with_alpha(color, 45));
+        return;
+    }
+    line->setScatterStyle(marker_of(series, color, color));
+    add_graph(&ChartPoint::y, Qt::NoPen, true)->setScatterStyle(marker_of(series, color, theme.surface));
+}
+
+void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
+    const QColor color = theme.device(series.device);
+    const double half = std::min(0.35, 0.07 * static_cast<double>(chart_.x.ticks.size()));
+    for (const ChartPoint& point : series.points) {
+        auto* bar = new QCPItemRect(&plot());
+        bar->topLeft->setCoords(0, point.x - half);
+        bar->bottomRight->setCoords(point.y, point.x + half);
+        bar->setPen(QPen(color, 1.5));
+        bar->setBrush(point.flagged ? theme.surface : color);
+        auto* spread = new QCPItemLine(&plot());
+        spread->start->setCoords(point.low, point.x);
+        spread->end->setCoords(point.high, point.x);
+        spread->setPen(QPen(theme.text));
+        add_text(qt(format_quantity(point.y, chart_.y.unit)), theme.text, Qt::AlignLeft | Qt::AlignVCenter)
+            .position->setCoords(point.high, point.x);
+    }
+}
+
+void ChartPlot::draw_limits(const Theme& theme) {
+    for (const Limit& limit : chart_.limits) {
+        auto* line = new QCPItemStraightLine(&plot());
+        line->point1->setCoords(1, limit.bytes_per_second);
+        line->point2->setCoords(2, limit.bytes_per_second);
+        line->setPen(QPen(theme.muted, 1, Qt::DashLine));
+        const QString text =
+            qt("Limit of " + limit.name + ": " + format_quantity(limit.bytes_per_second, chart_.y.unit));
+        QCPItemPosition& position = *add_text(text, theme.muted, Qt::AlignLeft | Qt::AlignBottom).position;
+        position.setTypeX(QCPItemPosition::ptAxisRectRatio);
+        position.setCoords(0, limit.bytes_per_second);
+    }
+}
+
+void ChartPlot::lay_out_legend(const Theme& theme) {
+    QCPLegend& legend = *plot().legend;
+    int widest = 0;
+    for (int i = 0; i < legend.elementCount(); ++i) {
+        if (QCPAbstractLegendItem* item = legend.item(i)) {
+            item->setFont(font());
+            widest = std::max(widest, static_cast<QCPLayoutElement*>(item)->minimumOuterSizeHint().width());
+        }
+    }
+    // Filled column by column, so that a device's series stand together.
+    const int columns = std::max(1, (width() - 40) / (widest + legend.columnSpacing() + 1));
+    const auto count = static_cast<int>(chart_.series.size());
+    legend.setWrap(std::max(1, (count + columns - 1) / columns));
+    legend.setFillOrder(QCPLayoutGrid::foRowsFirst, true);
+    legend.setBorderPen(Qt::NoPen);
+    legend.setBrush(theme.surface);
+    legend.setRowSpacing(0);
+    // With dozens of series it would leave no room for the plot; hovering still names each.
+    legend.setVisible(widest > 0 && legend.rowCount() <= 6);
+    if (!legend.visible()) {
+        legend.clearItems();
+    }
+}
+
+void ChartPlot::fit_ranges() {
+    std::vector<double> xs;
+    std::vector<double> ys;
+    for (const Series& series : chart_.series) {
+        for (const ChartPoint& point : series.points) {
+            xs.push_back(point.x);
+            if (!hidden_.contains(series.label)) {
+                ys.insert(ys.end(), {point.low, point.high});
+            }
+        }
+    }
+    for (const Limit& limit : chart_.limits) {
+        ys.push_back(limit.bytes_per_second);
+    }
+    if (ys.empty()) {
+        return;
+    }
+    const bool bars = chart_.kind == ViewKind::bars;
+    const auto [left, right] = std::ranges::minmax(xs);
+    const auto [bottom, top] = std::ranges::minmax(ys);
+    x_axis().setRange(padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3));
+    // A linear scale starts at zero, so that heights are in proportion. Bars need room for their figures.
+    y_axis().setRange(chart_.y.log ? padded(bottom, top, true, 0.08, 0.5)
+                                   : QCPRange(0, top * (bars ? 1.25 : 1.12)));
+}
+
+void ChartPlot::read_out(QPoint position) {
+    const ChartPoint* nearest = nullptr;
+    double least_pixels = 20;
+    for (const Series& series : chart_.series) {
+        for (const ChartPoint& point : series.points) {
+            const double x = x_axis().coordToPixel(point.x);
+            const double pixels =
+                chart_.kind == ViewKind::bars
+                    ? std::abs(x - position.y())
+                    : std::hypot(x - position.x(), y_axis().coordToPixel(point.y) - position.y());
+            if (pixels < least_pixels && !hidden_.contains(series.label)) {
+                least_pixels = pixels;
+                nearest = &point;
+            }
+        }
+    }
+    QToolTip::showText(plot().mapToGlobal(position),
+                       nearest != nullptr ? tool_tip(qt(nearest->read_out)) : "", &plot());
+}
+
+void ChartPlot::show_menu(QPoint position) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("&Reset view", this, &ChartPlot::reset_view);
+    menu->addAction("&Copy image", this,
+                    [this] { QGuiApplication::clipboard()->setPixmap(plot().toPixmap(0, 0, 2)); });
+    menu->popup(plot().mapToGlobal(position));
+}
+
+} // namespace gpuwb::ui

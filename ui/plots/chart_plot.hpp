@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/plots/canvas.hpp"
+
+#include <set>
+
+namespace gpuwb::ui {
+
+/// Draws a Chart. The wheel zooms, dragging pans, a double click resets, hovering reads a point out, and a
+/// click on the legend hides or shows a series.
+class ChartPlot : public Canvas {
+public:
+    ChartPlot();
+
+    /// Keeps the user's zoom and hidden series. `if_empty` is shown in place of a chart with no series.
+    void set_chart(Chart chart, const QString& if_empty);
+    [[nodiscard]] const Chart& chart() const { return chart_; }
+    void reset_view();
+
+private:
+    void draw(const Theme& theme) override;
+    void draw_line(const Series& series, const Theme& theme);
+    void draw_bars(const Series& series, const Theme& theme);
+    void draw_limits(const Theme& theme);
+    void lay_out_legend(const Theme& theme);
+    void fit_ranges();
+    void read_out(QPoint position);
+    void show_menu(QPoint position);
+    /// The axes of a point's x and y. Bars lie on their side.
+    [[nodiscard]] QCPAxis& x_axis() const;
+    [[nodiscard]] QCPAxis& y_axis() const;
+
+    Chart chart_;
+    QString if_empty_;
+    std::set<std::string> hidden_;
+    bool zoomed_ = false;
+};
+
+} // namespace gpuwb::ui

@@ -1,0 +1,111 @@
+#include "ui/plots/telemetry_strip.hpp"
+
+#include "ui/style/widgets.hpp"
+
+#include <qcustomplot.h>
+
+// The lanes share one plot: each is one unit high, and its readings are scaled into that.
+namespace gpuwb::ui {
+namespace {
+
+constexpr double lane_fill = 0.85;
+
+std::string figure_of(const Lane& lane, bool live) {
+    const double value = live ? lane.latest : lane.peak;
+    return (live ? "now " : "peak ") + QString::number(value, 'f', value < 10 ? 1 : 0).toStdString() + " " +
+           lane.unit;
+}
+
+} // namespace
+
+TelemetryStrip::TelemetryStrip() {
+    plot().axisRect()->setMinimumMargins({8, 2, fontMetrics().horizontalAdvance("peak 0000 MHz") + 16, 2});
+    plot().setAutoAddPlottableToLegend(false);
+}
+
+void TelemetryStrip::set_timeline(Timeline timeline) {
+    timeline_ = std::move(timeline);
+    invalidate();
+}
+
+void TelemetryStrip::draw(const Theme& theme) {
+    const auto lanes = static_cast<double>(timeline_.lanes.size());
+    ChartAxis names;
+    ChartAxis figures;
+    double floor = lanes;
+    for (const Lane& lane : timeline_.lanes) {
+        floor -= 1;
+        names.ticks[floor + lane_fill / 2] = lane.title;
+        figures.ticks[floor + lane_fill / 2] = figure_of(lane, timeline_.live);
+        draw_lane(lane, floor, theme);
+    }
+    style_axis(*plot().xAxis, {.unit = Unit::seconds}, theme);
+    style_axis(*plot().yAxis, names, theme);
+    style_axis(*plot().yAxis2, figures, theme);
+    for (QCPAxis* axis : {plot().xAxis, plot().yAxis, plot().yAxis2}) {
+        axis->setVisible(!timeline_.lanes.empty());
+        axis->grid()->setVisible(false);
+    }
+    if (timeline_.lanes.empty()) {
+        add_notice("Clock, power, temperature and other programs' load appear here during a run.", theme);
+        return;
+    }
+
+    // A line of text stays free above the lanes, and another if there are findings to name.
+    const double line_pixels = fontMetrics().height() + 2;
+    const double lines = timeline_.findings.empty() ? 1 : 2;
+    const double line = lanes * line_pixels / std::max(height() - (lines + 1.5) * line_pixels, line_pixels);
+    plot().xAxis->setRange(0, std::max(timeline_.duration_s, 1.0));
+    plot().yAxis->setRange(-0.05, lanes + lines * line);
+    plot().yAxis2->setRange(plot().yAxis->range());
+    for (const Band& band : timeline_.tests) {
+        shade(band.span, lanes + lines * line, with_alpha(theme.line, 70));
+    }
+    for (const Band& band : timeline_.findings) {
+        shade(band.span, lanes + line, with_alpha(theme.warning, 70));
+    }
+    draw_labels(timeline_.tests, lanes + (lines - 1) * line, theme.muted, true);
+    draw_labels(timeline_.findings, lanes, theme.warning, false);
+}
+
+void TelemetryStrip::draw_lane(const Lane& lane, double floor, const Theme& theme) {
+    auto* base = new QCPItemStraightLine(&plot());
+    base->point1->setCoords(0, floor);
+    base->point2->setCoords(1, floor);
+    base->setPen(QPen(theme.line));
+    for (const Trace& trace : lane.traces) {
+        QVector<double> heights;
+        for (const double value : trace.values) {
+            heights.append(floor + lane_fill * value / lane.top);
+        }
+        QCPGraph* graph = plot().addGraph();
+        graph->setData({trace.times_s.begin(), trace.times_s.end()}, heights, true);
+        graph->setPen(QPen(trace.device ? theme.device(*trace.device) : theme.text));
+    }
+}
+
+void TelemetryStrip::shade(Span span, double top, const QColor& color) {
+    auto* area = new QCPItemRect(&plot());
+    area->setLayer("grid");
+    area->topLeft->setCoords(span.begin_s, top);
+    area->bottomRight->setCoords(span.end_s, 0);
+    area->setPen(Qt::NoPen);
+    area->setBrush(color);
+}
+
+void TelemetryStrip::draw_labels(const std::vector<Band>& bands, double height, const QColor& color,
+                                 bool only_inside) {
+    const double pixels_per_s = 0.75 * width() / plot().xAxis->range().size();
+    double free_from_s = 0;
+    for (const Band& band : bands) {
+        const double needed_s = (fontMetrics().horizontalAdvance(qt(band.label)) + 8) / pixels_per_s;
+        if (only_inside ? needed_s > band.span.length_s() : band.span.begin_s < free_from_s) {
+            continue;
+        }
+        const double at_s = std::min(band.span.begin_s, plot().xAxis->range().upper - needed_s);
+        add_text(qt(band.label), color, Qt::AlignLeft | Qt::AlignBottom).position->setCoords(at_s, height);
+        free_from_s = at_s + needed_s;
+    }
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,69 @@
+#include "ui/style/theme.hpp"
+
+#include <QGuiApplication>
+#include <QPalette>
+
+#include <array>
+
+namespace gpuwb::ui {
+namespace {
+
+QColor blend(const QColor& from, const QColor& to, float share) {
+    const auto mix = [share](float a, float b) { return a + (b - a) * share; };
+    return QColor::fromRgbF(mix(from.redF(), to.redF()), mix(from.greenF(), to.greenF()),
+                            mix(from.blueF(), to.blueF()));
+}
+
+} // namespace
+
+Theme Theme::current() {
+    const QPalette palette = QGuiApplication::palette();
+    const QColor surface = palette.color(QPalette::Base);
+    const QColor text = palette.color(QPalette::Text);
+    const bool dark = surface.lightness() < text.lightness();
+    return {.dark = dark,
+            .surface = surface,
+            .text = text,
+            .muted = blend(text, surface, 0.38F),
+            .line = blend(text, surface, 0.85F),
+            .accent = QColor(0x1f6feb),
+            .good = QColor(dark ? 0x56d364 : 0x1a7f37),
+            .warning = QColor(dark ? 0xe3b341 : 0x9a6700),
+            .bad = QColor(dark ? 0xff7b72 : 0xcf222e)};
+}
+
+QColor Theme::device(std::size_t number) const {
+    // From Okabe and Ito's palette.
+    constexpr std::array<QRgb, 6> on_light{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9};
+    constexpr std::array<QRgb, 6> on_dark{0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0xd55e00};
+    return {(dark ? on_dark : on_light).at(number % on_light.size())};
+}
+
+QString Theme::style_sheet() const {
+    return QStringLiteral(R"(
+        QPushButton { padding: 4px 14px; }
+        [role="card"] { background: %1; border: 1px solid %4; border-radius: 6px; }
+        [role="title"], [role="strong"], [role="figure"] { font-weight: bold; }
+        [role="muted"] { color: %3; }
+        [role="good"] { color: %6; font-weight: bold; }
+        [role="warning"] { color: %7; font-weight: bold; }
+        [role="bad"] { color: %8; }
+        [role="primary"] { background: %5; color: white; font-weight: bold; border: 2px solid %5;
+                           border-radius: 4px; padding: 3px 20px; }
+        [role="primary"]:focus, [role="primary"]:hover { border-color: %2; }
+        [role="primary"]:disabled { background: %4; border-color: %4; color: %3; }
+        [role="navigation"] { background: transparent; border: none; outline: none; }
+        [role="navigation"]::item { padding: 7px 8px; border-radius: 4px; }
+        [role="navigation"]::item:selected { background: %4; color: %2; }
+        [role="navigation"]::item:selected:focus { background: %5; color: white; }
+    )")
+        .arg(surface.name(), text.name(), muted.name(), line.name(), accent.name(), good.name(),
+             warning.name(), bad.name());
+}
+
+QColor with_alpha(QColor color, int alpha) {
+    color.setAlpha(alpha);
+    return color;
+}
+
+} // namespace gpuwb::ui

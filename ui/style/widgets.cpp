@@ -1,0 +1,81 @@
+#include "ui/style/widgets.hpp"
+
+#include <QLabel>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QVBoxLayout>
+
+namespace gpuwb::ui {
+
+QString tool_tip(const QString& plain) {
+    return plain.isEmpty() ? plain : "<p style='white-space:pre-wrap'>" + plain.toHtmlEscaped() + "</p>";
+}
+
+QLabel* make_label(const QString& text, const char* role) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setProperty("role", role);
+    if (const std::string_view name = role; name == "title" || name == "figure") {
+        QFont font = label->font();
+        font.setPointSizeF(font.pointSizeF() * (name == "title" ? 1.4 : 1.25));
+        label->setFont(font);
+    }
+    return label;
+}
+
+QPushButton* make_button(const QString& text, const char* name, const char* role) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setProperty("role", role);
+    return button;
+}
+
+QFrame* make_card() {
+    auto* card = new QFrame;
+    card->setProperty("role", "card");
+    return card;
+}
+
+QWidget* make_swatch(const QColor& color) {
+    auto* swatch = new QLabel;
+    swatch->setFixedSize(10, 10);
+    swatch->setStyleSheet("border-radius: 5px; background: " + color.name());
+    return swatch;
+}
+
+RebuiltColumn::RebuiltColumn() {
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+}
+
+void RebuiltColumn::invalidate() {
+    stale_ = !isVisible();
+    if (stale_) {
+        return;
+    }
+    const int scrolled = verticalScrollBar()->value();
+    auto* content = new QWidget;
+    auto* column = new QVBoxLayout(content);
+    column->setContentsMargins(0, 0, 0, 0);
+    column->setSpacing(spacing);
+    build(*column);
+    column->addStretch();
+    // One of the old content's buttons may be what called this.
+    if (QWidget* old = takeWidget()) {
+        old->deleteLater();
+    }
+    setWidget(content);
+    verticalScrollBar()->setValue(scrolled);
+}
+
+void RebuiltColumn::showEvent(QShowEvent* event) {
+    QScrollArea::showEvent(event);
+    if (stale_) {
+        invalidate();
+    }
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QScrollArea>
+
+#include <string>
+
+class QFrame;
+class QLabel;
+class QPushButton;
+class QVBoxLayout;
+
+// Small building blocks. The widgets made here belong to the layout that they are added to.
+namespace gpuwb::ui {
+
+constexpr int spacing = 8;
+
+inline QString qt(const std::string& text) {
+    return QString::fromStdString(text);
+}
+
+/// Escapes text for a tool tip, which Qt would otherwise read as markup.
+QString tool_tip(const QString& plain);
+
+/// Wrapped, selectable and never read as markup. `role` is one from Theme::style_sheet.
+QLabel* make_label(const QString& text, const char* role = "");
+/// `name` is the object's name, by which tests and scripts find it.
+QPushButton* make_button(const QString& text, const char* name, const char* role = "");
+QFrame* make_card();
+QWidget* make_swatch(const QColor& color);
+
+/// A scrolling column that is made anew when its content changes, and only while it can be seen.
+class RebuiltColumn : public QScrollArea {
+public:
+    RebuiltColumn();
+
+    void invalidate();
+
+protected:
+    virtual void build(QVBoxLayout& column) = 0;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    bool stale_ = true;
+};
+
+} // namespace gpuwb::ui
