@@ -20,9 +20,11 @@ std::vector<Params> points(const Scope& scope) {
         1ULL << (scope.on_cpu() ? scope.by_preset(20, 22, 24) : scope.by_preset(24, 26, 28));
     const std::uint64_t default_rows =
         std::min(wanted, std::bit_floor(scope.roomy_bytes() / sizeof(std::uint32_t)));
+    const std::uint64_t roomy_groups = std::min(16 * mib, scope.roomy_bytes() / (4 * sizeof(Group)));
     std::vector<Params> all;
     for (const auto rows : scope.amounts("rows", {default_rows})) {
-        const std::uint64_t largest = std::clamp<std::uint64_t>(std::bit_floor(rows / 16), 1, 16 * mib);
+        const std::uint64_t largest =
+            std::max<std::uint64_t>(1, std::bit_floor(std::min(rows / 16, roomy_groups)));
         for (const auto groups : scope.amounts("groups", geometric(16, largest, scope.by_preset(16, 4, 4)))) {
             if (groups > rows) {
                 throw InputError(fmt::format(

@@ -8,22 +8,32 @@
 namespace gpuwb {
 namespace {
 
-std::vector<Params> points(const Scope& scope) {
-    const std::uint64_t wanted = scope.on_cpu() ? scope.by_preset(128 * mib, 512 * mib, gib)
-                                                : scope.by_preset(512 * mib, gib, 2 * gib);
+/// A link is saturated long before a card's memory is, and its points are the slow ones to set up.
+std::vector<std::uint64_t> sizes(const Scope& scope, bool on_link) {
+    const std::uint64_t on_gpu = scope.by_preset(on_link ? 128 * mib : 512 * mib, gib, 2 * gib);
+    const std::uint64_t wanted = scope.on_cpu() ? scope.by_preset(128 * mib, 512 * mib, gib) : on_gpu;
     const std::uint64_t largest = std::min(wanted, std::bit_floor(scope.roomy_bytes()));
+    const std::uint64_t smallest = scope.by_preset(largest >> 15, 4 * kib, 4 * kib);
+    return scope.amounts("size", geometric(std::max(smallest, 4 * kib), largest, scope.by_preset(8, 4, 2)));
+}
+
+std::vector<Params> points(const Scope& scope) {
+    std::vector<std::string> over_link;
+    std::vector<std::string> on_device;
+    for (const auto& direction : scope.choices("direction", all_names<Direction>())) {
+        (crosses_link(enumerator<Direction>(direction)) ? over_link : on_device).push_back(direction);
+    }
     std::vector<Params> all;
-    for (const auto size : scope.amounts("size", geometric(16 * kib, largest, scope.by_preset(8, 4, 2)))) {
-        for (const auto& direction : scope.choices("direction", all_names<Direction>())) {
-            Params params{{"direction", direction}, {"size", size}};
-            if (!crosses_link(choice_as<Direction>(params, "direction"))) {
-                all.push_back(params);
-                continue;
-            }
+    for (const auto size : sizes(scope, true)) {
+        for (const auto& direction : over_link) {
             for (const auto& memory : scope.choices("memory", all_names<HostMemory>())) {
-                params["memory"] = memory;
-                all.push_back(params);
+                all.push_back({{"direction", direction}, {"memory", memory}, {"size", size}});
             }
+        }
+    }
+    for (const auto size : sizes(scope, false)) {
+        for (const auto& direction : on_device) {
+            all.push_back({{"direction", direction}, {"size", size}});
         }
     }
     return all;
@@ -109,7 +119,8 @@ Experiment bandwidth_experiment() {
                   {.title = "On device",
                    .caption =
                        "A copy counts each byte twice, read and written. Sizes that fit the cache can pass "
-                       "the memory's limit.",
+                       "the memory's limit. Small ones show the cost of a launch, which through OpenCL "
+                       "includes the driver's submission.",
                    .subject = throughput({{"direction", {"read", "copy"}}}, Ceiling::memory)}},
         .headlines = {{"Upload", throughput({{"direction", {"upload"}}}, Ceiling::link, Pick::largest)},
                       {"Download", throughput({{"direction", {"download"}}}, Ceiling::link, Pick::largest)},

@@ -2,6 +2,7 @@
 
 #include "core/experiments/view.hpp"
 #include "core/model/device.hpp"
+#include "core/model/errors.hpp"
 #include "core/model/request.hpp"
 #include "core/model/result.hpp"
 
@@ -92,10 +93,19 @@ struct Experiment {
     [[nodiscard]] const MetricInfo* metric(std::string_view metric_id) const;
 };
 
+/// The enumerator of that name. Throws InputError.
+template <NamedEnum E>
+E enumerator(std::string_view name) {
+    if (const auto value = from_name<E>(name)) {
+        return *value;
+    }
+    throw InputError("unknown value '" + std::string(name) + "'");
+}
+
 /// The enumerator that a parameter names.
 template <NamedEnum E>
 E choice_as(const Params& params, std::string_view name) {
-    return from_name<E>(choice(params, name)).value();
+    return enumerator<E>(choice(params, name));
 }
 
 } // namespace gpuwb

@@ -17,7 +17,7 @@ std::vector<std::string> layouts() {
 std::vector<Params> shapes(const Scope& scope) {
     const std::uint64_t largest =
         scope.on_cpu() ? scope.by_preset(512, 1024, 2048) : scope.by_preset(4096, 8192, 8192);
-    auto squares = geometric(scope.on_cpu() ? 128 : scope.by_preset(512, 256, 128), largest, 2);
+    auto squares = geometric(scope.on_cpu() ? 128 : scope.by_preset(1024, 256, 128), largest, 2);
     std::erase_if(squares,
                   [&](std::uint64_t side) { return side * side * sizeof(float) > scope.roomy_bytes(); });
 
