@@ -62,7 +62,9 @@ def clpeak_read(scratch: Path, name: str) -> float:
     """The best of clpeak's vector widths, on the device of that name."""
     report = scratch / "clpeak.xml"
     output_of("clpeak", "--global-bandwidth", "--use-event-timer", "--enable-xml-dump", "-f", report)
-    devices = [node for node in ElementTree.parse(report).iter("device") if node.get("name", "").strip() == name]
+    devices = [
+        node for node in ElementTree.parse(report).iter("device") if node.get("name", "").strip() == name
+    ]
     return 1e9 * max(float(width.text or 0) for width in devices[0].findall("global_memory_bandwidth/*"))
 
 
@@ -78,7 +80,13 @@ def quick_preset(product: Product, device: Json) -> Row:
     verified = sum(result["verified"] for result in results)
     limit = QUICK_LIMIT_S[device["kind"]]
     measured = f"{seconds:.1f} s, {verified} of {len(results)} points verified"
-    return Row("Quick preset", device["id"], measured, f"{limit:.0f} s", seconds <= limit and verified == len(results))
+    return Row(
+        "Quick preset",
+        device["id"],
+        measured,
+        f"{limit:.0f} s",
+        seconds <= limit and verified == len(results),
+    )
 
 
 def against_peer(

@@ -63,10 +63,13 @@ void WindowDriver::switch_off_devices(const std::function<bool(const DeviceInfo&
 
 void WindowDriver::pick_file(const QString& button, const std::string& path) const {
     click(button);
-    auto* name = find<QFileDialog>().findChild<QLineEdit*>("fileNameEdit");
+    const auto& dialog = find<QFileDialog>();
+    auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
     name->setText(QString::fromStdString(path));
     QTest::keyClick(name, Qt::Key_Return);
-    wait_until([this] { return window_.findChild<QFileDialog*>() == nullptr; });
+    if (dialog.isVisible()) {
+        throw std::runtime_error("the dialog did not take " + path);
+    }
     wait_until_idle();
 }
 
