@@ -67,10 +67,11 @@ int run(const Request& request, const std::optional<std::string>& output, bool j
     if (output) {
         check_writable(*output);
     }
-    const Interruption interruption;
+    std::optional<Interruption> interruption(std::in_place);
+    const std::stop_token stop = interruption->token();
     const Supervisor supervisor;
-    const Inventory inventory = supervisor.list_devices(interruption.token());
-    if (interruption.token().stop_requested()) {
+    const Inventory inventory = supervisor.list_devices(stop);
+    if (stop.stop_requested()) {
         return exit_interrupted;
     }
     const std::vector<Point> points = make_plan(request, inventory);
@@ -81,12 +82,13 @@ int run(const Request& request, const std::optional<std::string>& output, bool j
         fold_into(session, std::move(event));
         bar.show(session);
     };
-    supervisor.run(request, inventory, points, receive, interruption.token());
+    supervisor.run(request, inventory, points, receive, stop);
 
     // Saved before it is printed: a closed pipe ends the program.
     const bool stored = store(session, output);
+    interruption.reset();
     print_session(session, json);
-    if (interruption.token().stop_requested()) {
+    if (stop.stop_requested()) {
         return exit_interrupted;
     }
     return !stored ? exit_bad_input : session.failures() > 0 ? exit_point_failed : exit_done;

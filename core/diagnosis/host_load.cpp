@@ -78,7 +78,7 @@ void explain(const Session& session, Finding& finding) {
     const Load load = load_during(session.telemetry.host, finding.spans);
     const std::string programs = join(load.programs);
     finding.headline =
-        fmt::format("Other programs were using the CPU during {}", counted(finding.results.size(), "point"));
+        fmt::format("Other programs were using the CPU during {}", describe_points(session, finding.results));
     finding.evidence =
         fmt::format("For {:.1f} s they kept {:.1f} of {} busy{}", load.seconds, load.other_cores,
                     counted(load.cores, "core"), programs.empty() ? "" : ", chiefly " + programs);
@@ -87,24 +87,55 @@ void explain(const Session& session, Finding& finding) {
                                         100 * load.run_queue_share);
     }
     finding.evidence +=
-        fmt::format(". Of the {} in that time, those that the host times or runs are likely too slow.",
-                    describe_points(session, finding.results));
+        ". Latencies, transfers and a CPU device's results from that time are likely too slow.";
     finding.action =
         programs.empty()
             ? "Find the load with top, which inside a container may not show it; pause it and run again."
-            : fmt::format("Pause {} or wait for it, and run again.", programs);
+            : fmt::format("Run again once the load has ended, or pause it first: {}.", programs);
+}
+
+/// With no finding, says whether the points that had readings can be called undisturbed.
+void clear_or_doubt(const std::vector<HostSample>& samples, const std::vector<Span>& all,
+                    const std::vector<Span>& beside_gpu, Diagnosis& diagnosis) {
+    const Load load = load_during(samples, all);
+    if (load.seconds == 0) {
+        return;
+    }
+    // A CPU device's own threads make the timing thread wait, so that counts only beside a GPU.
+    const Load gpu_load = load_during(samples, beside_gpu);
+    if (samples.back().span.end_s - samples.front().span.begin_s < shortest_episode_s &&
+        load.other_cores >= least_cores) {
+        diagnosis.not_checked.push_back({id, "the run was too short to tell a load from a passing burst"});
+    } else if (gpu_load.run_queue_share >= least_run_queue_share && gpu_load.seconds >= shortest_episode_s) {
+        diagnosis.not_checked.push_back(
+            {id, fmt::format("the timing thread waited for a core {:.0f}% of the time, and no other program "
+                             "accounts for that; a CPU quota may",
+                             100 * gpu_load.run_queue_share)});
+    } else {
+        diagnosis.passed.push_back(
+            {id, fmt::format("No lasting CPU load in the way: other programs used {:.1f} of {} on average",
+                             load.other_cores, counted(load.cores, "core"))});
+    }
 }
 
 } // namespace
 
 void check_host_load(const Session& session, Diagnosis& diagnosis) {
     const std::vector<HostSample>& samples = session.telemetry.host;
-    const std::array by_kind{episodes(samples, false), episodes(samples, true)};
+    const std::vector<Span> cpu_episodes = episodes(samples, true);
+    const std::vector<Span> gpu_episodes = episodes(samples, false);
     Finding finding{.id = id, .severity = Severity::warning};
-    std::vector<Span> measured;
+    std::vector<Span> all;
+    std::vector<Span> beside_gpu;
+    std::size_t unread = 0;
     for (const MeasuredPoint& point : measured_points(session)) {
-        measured.push_back(point.span);
-        for (const Span& episode : by_kind.at(point.device->kind == DeviceKind::cpu ? 1 : 0)) {
+        const bool on_cpu = point.device->kind == DeviceKind::cpu;
+        all.push_back(point.span);
+        if (!on_cpu) {
+            beside_gpu.push_back(point.span);
+        }
+        unread += overlapping(samples, point.span).empty() && !awaits_readings(session, point) ? 1 : 0;
+        for (const Span& episode : on_cpu ? cpu_episodes : gpu_episodes) {
             if (episode.overlap_s(point.span) > 0) {
                 finding.spans.push_back(episode);
                 finding.results.push_back(point.index);
@@ -112,26 +143,16 @@ void check_host_load(const Session& session, Diagnosis& diagnosis) {
             }
         }
     }
-    if (!finding.results.empty()) {
-        finding.spans = merged(std::move(finding.spans));
-        explain(session, finding);
-        diagnosis.findings.push_back(std::move(finding));
+    if (unread > 0) {
+        diagnosis.not_checked.push_back({id, gap_reason(session, host_source, unread, all.size())});
+    }
+    if (finding.results.empty()) {
+        clear_or_doubt(samples, all, beside_gpu, diagnosis);
         return;
     }
-    if (measured.empty()) {
-        return;
-    }
-    const Load load = load_during(samples, measured);
-    if (load.seconds == 0) {
-        diagnosis.not_checked.push_back({id, gap_reason(session, host_source)});
-    } else if (samples.back().span.end_s - samples.front().span.begin_s < shortest_episode_s &&
-               load.other_cores >= least_cores) {
-        diagnosis.not_checked.push_back({id, "the run was too short to tell a load from a passing burst"});
-    } else {
-        diagnosis.passed.push_back(
-            {id, fmt::format("No lasting CPU load in the way: other programs used {:.1f} of {} on average",
-                             load.other_cores, counted(load.cores, "core"))});
-    }
+    finding.spans = merged(std::move(finding.spans));
+    explain(session, finding);
+    diagnosis.findings.push_back(std::move(finding));
 }
 
 } // namespace gpuwb

@@ -15,27 +15,29 @@ bool is_readable(const GpuSample& sample, const std::string& card) {
     return sample.card == card && sample.power_capped && sample.core_clock_mhz;
 }
 
-/// The highest clock seen in this run; the rated maximum, which many cards never reach, only if the card was
-/// capped throughout.
+/// The highest clock seen in this run. The rated maximum, which many cards never reach, is used only if the
+/// card was never as fast free as it was capped, as when it went straight from idle into the cap.
 double free_clock_mhz(const Session& session, const std::string& card) {
     double highest = 0;
+    double highest_free = 0;
     double rated = 0;
-    bool ever_free = false;
     for (const GpuSample& sample : session.telemetry.gpu) {
         if (is_readable(sample, card)) {
             highest = std::max(highest, sample.core_clock_mhz.value_or(0));
+            highest_free =
+                std::max(highest_free, sample.power_capped == false ? sample.core_clock_mhz.value_or(0) : 0);
             rated = std::max(rated, sample.max_core_clock_mhz.value_or(0));
-            ever_free = ever_free || sample.power_capped == false;
         }
     }
-    return ever_free ? highest : std::max(highest, rated);
+    return highest_free >= (1 - least_clock_loss) * highest ? highest : std::max(highest, rated);
 }
 
 /// The readings that a card's finding rests on.
 struct Evidence {
     std::vector<std::size_t> results;
     std::vector<const GpuSample*> capped;
-    bool any_reading = false;
+    std::size_t points_read = 0;
+    std::size_t points_unread = 0;
 };
 
 Evidence gather(const Session& session, const std::vector<MeasuredPoint>& points, const std::string& card,
@@ -47,16 +49,19 @@ Evidence gather(const Session& session, const std::vector<MeasuredPoint>& points
         }
         std::vector<const GpuSample*> capped;
         double capped_s = 0;
+        bool read = false;
         for (const GpuSample& sample : overlapping(session.telemetry.gpu, point.span)) {
             if (!is_readable(sample, card)) {
                 continue;
             }
-            evidence.any_reading = true;
+            read = true;
             if (sample.power_capped == true && sample.core_clock_mhz <= (1 - least_clock_loss) * free_mhz) {
                 capped.push_back(&sample);
                 capped_s += sample.span.overlap_s(point.span);
             }
         }
+        evidence.points_read += read ? 1 : 0;
+        evidence.points_unread += !read && !awaits_readings(session, point) ? 1 : 0;
         // The figure is a median, which a cap over a small part of the samples does not move.
         if (!capped.empty() && capped_s >= point.span.length_s() / 2) {
             evidence.results.push_back(point.index);
@@ -76,22 +81,22 @@ Finding explain(const Session& session, const std::string& name, const Evidence&
         peak_w = std::max(peak_w, sample->power_w.value_or(0));
     }
     const double loss = 1 - clock_mhz / free_mhz;
-    std::string text = fmt::format("During {} the driver reported its power cap, and the core clock averaged "
-                                   "{:.0f} MHz, down from {:.0f}.",
-                                   describe_points(session, evidence.results), clock_mhz, free_mhz);
+    std::string text = fmt::format(
+        "The driver reported its power cap, and the core clock averaged {:.0f} MHz, down from {:.0f}.",
+        clock_mhz, free_mhz);
     if (const auto limit_w = evidence.capped.back()->power_limit_w; limit_w && peak_w > 0) {
-        text += fmt::format(" Power peaked at {:.0f} W against a limit of {:.0f} W.", peak_w, *limit_w);
+        text += fmt::format(" Power peaked at {:.0f} W; the limit of {:.0f} W applies to its average.",
+                            peak_w, *limit_w);
     }
-    text += fmt::format(" Work that is bound by arithmetic likely loses about {:.0f}%, so a gap of that size "
-                        "between two such points may be the cap's.",
-                        100 * loss);
+    text += fmt::format(" Arithmetic is likely about {:.0f}% slower than at the full clock.", 100 * loss);
     return {.id = id,
             .severity = loss >= warning_clock_loss ? Severity::warning : Severity::note,
-            .headline = fmt::format("The power cap lowered the clock of {} by {:.0f}%", name, 100 * loss),
+            .headline = fmt::format("The power cap lowered the clock of {} by {:.0f}% during {}", name,
+                                    100 * loss, describe_points(session, evidence.results)),
             .evidence = text,
-            .action = "This is how the card behaves under such a load, and no fault. Compare it only with "
-                      "runs at the same "
-                      "power limit; nvidia-smi -q -d POWER shows whether the limit is below its default.",
+            .action = "Heavy loads do this to a healthy card. Treat small gaps between these points as "
+                      "noise, and compare only with runs at the same limit. nvidia-smi -q -d POWER shows "
+                      "whether it has been lowered.",
             .results = evidence.results,
             .spans = merged(std::move(spans))};
 }
@@ -110,10 +115,13 @@ void check_power_cap(const Session& session, Diagnosis& diagnosis) {
         const Evidence evidence = gather(session, points, card, free_mhz);
         if (!evidence.results.empty()) {
             diagnosis.findings.push_back(explain(session, name, evidence, free_mhz));
-        } else if (evidence.any_reading) {
+        } else if (evidence.points_read > 0) {
             diagnosis.passed.push_back({id, fmt::format("No power cap held {} back during a point", name)});
-        } else {
-            diagnosis.not_checked.push_back({id, fmt::format("on {}, {}", name, gap_reason(session, card))});
+        }
+        if (evidence.points_unread > 0) {
+            const std::string reason = gap_reason(session, card, evidence.points_unread,
+                                                  evidence.points_unread + evidence.points_read);
+            diagnosis.not_checked.push_back({id, fmt::format("on {}, {}", name, reason)});
         }
     }
 }

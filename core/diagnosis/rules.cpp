@@ -19,10 +19,16 @@ std::vector<MeasuredPoint> measured_points(const Session& session) {
     return points;
 }
 
-std::string gap_reason(const Session& session, const std::string& source) {
+bool awaits_readings(const Session& session, const MeasuredPoint& point) {
+    return !session.pending.empty() && point.span.end_s > session.duration_s - 1;
+}
+
+std::string gap_reason(const Session& session, const std::string& source, std::size_t unread,
+                       std::size_t all) {
     const auto gap = std::ranges::find(session.telemetry.gaps, source, &SensorGap::source);
-    return gap != session.telemetry.gaps.end() ? gap->reason
-                                               : "the sensor gave no usable reading during the points";
+    const std::string reason =
+        gap != session.telemetry.gaps.end() ? gap->reason : "the sensor gave no usable reading";
+    return unread == all ? reason : fmt::format("for {} of {} points {}", unread, all, reason);
 }
 
 std::vector<Span> merged(std::vector<Span> spans) {

@@ -84,7 +84,7 @@ Experiment aggregation_experiment() {
               .help = "how often each key occurs",
               .choices = all_names<KeyDistribution>()},
              {.name = "rows", .label = "Rows", .help = "pairs of a 32-bit key and a value", .max = most_rows},
-             {.name = "groups", .label = "Groups", .help = "distinct keys to draw from", .max = most_groups}},
+             {.name = "groups", .label = "Groups", .help = "distinct keys", .max = most_groups}},
         .metrics = {{"throughput", "Throughput", Unit::rows_per_second, Better::higher}},
         .views = {{.title = "By groups",
                    .caption =

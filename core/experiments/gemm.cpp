@@ -86,8 +86,11 @@ Measurement measure(const Params& params, Bench& bench) {
                          make_operands(shape, Fill::small_integers));
     });
 
+    // A large product drives a card into its power cap within some tens of milliseconds. Sampled across that
+    // step, equal layouts would differ by when it came.
+    const double flop = 2 * static_cast<double>(shape.m * shape.n) * static_cast<double>(shape.k);
     auto workload = bench.prepare(timed.spec(shape));
-    Samples samples = bench.sample(*workload, &Timing::device_s, Repeats::as_needed);
+    Samples samples = bench.sample(*workload, &Timing::device_s, Repeats::as_needed, flop >= 2e10 ? 0.25 : 0);
     check_rounded_product(timed.spec(shape), bench.output_of(*workload));
 
     // A bound on rounding can be afforded for a few elements only, and says little about a product of zeros.
@@ -98,7 +101,6 @@ Measurement measure(const Params& params, Bench& bench) {
     workload->take({&unused, 1}, 1);
     check_exact_product(exact.spec(shape), bench.output_of(*workload));
 
-    const double flop = 2 * static_cast<double>(shape.m * shape.n) * static_cast<double>(shape.k);
     samples.measurement.metrics = {
         throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second)};
     return samples.measurement;

@@ -14,7 +14,7 @@ namespace gpuwb {
 namespace {
 
 struct ChosenTest {
-    const Experiment* experiment;
+    const Experiment* experiment = nullptr;
     Settings settings;
 };
 
@@ -216,16 +216,20 @@ std::string command_line(const Request& request) {
 }
 
 double expected_seconds(const Point& point, Preset preset, std::span<const DeviceInfo> devices) {
-    constexpr double host_bytes_per_second = 2e9; // making inputs and checking outputs
-    const SamplingPolicy policy = policy_of(preset);
     const Experiment* experiment = find_experiment(point.test);
-    const auto host_bytes =
-        static_cast<double>(experiment != nullptr ? experiment->footprint(point.params).host_bytes : 0);
-    // A GPU's samples settle early; a CPU's mostly use the whole budget.
     const DeviceInfo* device = find_device(devices, point.device);
-    const double sampling_s =
-        device != nullptr && device->kind == DeviceKind::cpu ? policy.budget_s : 1.5 * policy.at_least_s;
-    return policy.warm_up_s + sampling_s + host_bytes / host_bytes_per_second;
+    if (experiment == nullptr || device == nullptr) {
+        return 0;
+    }
+    const Footprint footprint = experiment->footprint(point.params);
+    if (misfit(footprint, *device, std::nullopt)) {
+        return 0;
+    }
+    constexpr double host_bytes_per_second = 1.5e9; // making inputs and checking outputs
+    // A GPU's samples settle early; a CPU's mostly use the whole budget.
+    const SamplingPolicy policy = policy_of(preset);
+    const double sampling_s = device->kind == DeviceKind::cpu ? policy.budget_s : 1.8 * policy.at_least_s;
+    return policy.warm_up_s + sampling_s + static_cast<double>(footprint.host_bytes) / host_bytes_per_second;
 }
 
 Progress progress_of(const Session& session) {

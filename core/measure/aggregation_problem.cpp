@@ -62,6 +62,10 @@ AggregationProblem make_aggregation(std::uint64_t rows, std::uint64_t groups, Ke
             values[row] = bits & 0xffff;
         }
     });
+    // One row for each group, evenly spread, so that none is left out by chance.
+    for (std::uint64_t group = 0; group < groups; ++group) {
+        keys[group * (rows / groups)] = static_cast<std::uint32_t>(group);
+    }
     for (std::uint64_t row = 0; row < rows; ++row) {
         Group& group = problem.expected[keys[row]];
         const std::uint64_t value = values[row];
@@ -71,7 +75,6 @@ AggregationProblem make_aggregation(std::uint64_t rows, std::uint64_t groups, Ke
         group.sum += value;
         group.sum_of_squares += value * value;
     }
-    std::erase_if(problem.expected, [](const Group& group) { return group.count == 0; });
     std::ranges::sort(problem.expected, {}, &Group::key);
     return problem;
 }

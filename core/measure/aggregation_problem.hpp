@@ -17,6 +17,7 @@ struct AggregationProblem {
 };
 
 /// Draws each row's key from `groups` values that are scattered over all 32 bits and include 0 and 2^32-1.
+/// Each occurs at least once, so `groups` must not exceed `rows`.
 /// The answer is added up in an array by group number, so it shares no hashing with the code under test.
 AggregationProblem make_aggregation(std::uint64_t rows, std::uint64_t groups, KeyDistribution distribution);
 

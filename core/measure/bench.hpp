@@ -20,7 +20,8 @@ public:
         return device_->prepare(spec);
     }
 
-    Samples sample(Workload& workload, Reading reading, Repeats repeats);
+    /// `least_warm_up_s` lengthens the preset's warm-up.
+    Samples sample(Workload& workload, Reading reading, Repeats repeats, double least_warm_up_s = 0);
 
     /// Valid until the next call.
     std::span<const std::byte> output_of(Workload& workload);

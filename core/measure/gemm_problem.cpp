@@ -15,9 +15,9 @@ namespace {
 /// A column-major matrix, read through its transposition if it has one.
 struct Matrix {
     std::span<const std::byte> bytes;
-    ElementType type;
-    std::uint64_t rows;
-    std::uint64_t columns;
+    ElementType type = ElementType::fp32;
+    std::uint64_t rows = 0;
+    std::uint64_t columns = 0;
     bool transposed = false;
 
     [[nodiscard]] float stored(std::uint64_t index) const {
@@ -124,25 +124,31 @@ std::vector<std::uint64_t> multiply(const Matrix& matrix, const std::vector<std:
 } // namespace
 
 GemmOperands make_operands(const GemmShape& shape, Fill fill) {
-    const auto both = [&](auto generate) -> GemmOperands {
-        return {generate_elements(shape.m * shape.k, shape.type, 1, generate),
-                generate_elements(shape.k * shape.n, shape.type, 2, generate)};
+    const auto both = [&](auto for_a, auto for_b) -> GemmOperands {
+        return {generate_elements(shape.m * shape.k, shape.type, 1, for_a),
+                generate_elements(shape.k * shape.n, shape.type, 2, for_b)};
     };
     if (fill == Fill::zeros) {
-        return both([](std::uint64_t) { return 0.0F; });
+        const auto zero = [](std::uint64_t) { return 0.0F; };
+        return both(zero, zero);
     }
     if (fill == Fill::random) {
-        return both([](std::uint64_t bits) {
+        const auto uniform = [](std::uint64_t bits) {
             return static_cast<float>(static_cast<std::int32_t>(bits)) * 0x1p-31F;
-        });
+        };
+        return both(uniform, uniform);
     }
     // A sum's deviation is density * sqrt(k), at most 64; fp16 holds whole numbers up to 2048.
     const double density = std::min(1.0, 64 / std::sqrt(static_cast<double>(shape.k)));
     const auto threshold = static_cast<std::uint64_t>(density * 0x1p32);
-    return both([threshold](std::uint64_t bits) {
-        const int sign = 1 - 2 * static_cast<int>(bits & 1);
-        return static_cast<float>(sign * static_cast<int>(bits >> 32 < threshold));
-    });
+    const auto sparse = [threshold](int magnitude) {
+        return [threshold, magnitude](std::uint64_t bits) {
+            const int sign = 1 - 2 * static_cast<int>(bits & 1);
+            return static_cast<float>(sign * magnitude * static_cast<int>(bits >> 32 < threshold));
+        };
+    };
+    // 4097 needs 13 bits, so fp32 that is quietly done in TF32 or fp16 cannot be exact.
+    return both(sparse(shape.type == ElementType::fp32 ? 4097 : 1), sparse(1));
 }
 
 void check_rounded_product(const GemmSpec& spec, std::span<const std::byte> c) {

@@ -8,7 +8,7 @@ namespace gpuwb {
 enum class Fill {
     random, ///< Uniform in -1..1.
     zeros,
-    small_integers ///< -1, 0 and 1, sparse enough for every sum to be exact in the element type.
+    small_integers ///< Sparse enough for every sum to be exact in the element type.
 };
 
 /// A and B as stored. Every layout reads the same elements.

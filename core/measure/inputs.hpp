@@ -12,7 +12,6 @@ namespace gpuwb {
 template <class T>
 class RawArray {
 public:
-    // NOLINTBEGIN(*-avoid-c-arrays)
     explicit RawArray(std::size_t size) : items_(std::make_unique_for_overwrite<T[]>(size)), size_(size) {}
 
     [[nodiscard]] std::span<T> span() { return {items_.get(), size_}; }
@@ -20,7 +19,6 @@ public:
 
 private:
     std::unique_ptr<T[]> items_;
-    // NOLINTEND(*-avoid-c-arrays)
     std::size_t size_;
 };
 

@@ -27,13 +27,20 @@ std::vector<double> valid_readings(const std::vector<Timing>& timings, Reading r
     return values;
 }
 
-bool is_tight(const std::vector<Timing>& timings, Reading reading, double tolerance) {
+bool is_settled(const std::vector<Timing>& timings, Reading reading, double tolerance) {
     std::vector<double> values = valid_readings(timings, reading);
     if (values.size() < fewest_to_settle) {
         return false;
     }
-    const Summary summary = summarise(std::move(values));
-    return (summary.high - summary.low) / 2 <= tolerance * summary.median;
+    // A step or a drift, such as a power cap setting in, can leave the interval tight around the earlier
+    // speed.
+    const auto quarter = static_cast<std::ptrdiff_t>(values.size() / 4);
+    const Summary first = summarise({values.begin(), values.begin() + quarter});
+    const Summary last = summarise({values.end() - quarter, values.end()});
+    const Summary all = summarise(std::move(values));
+    const double allowed = tolerance * all.median;
+    return (all.high - all.low) / 2 <= allowed &&
+           std::max(first.low - last.high, last.low - first.high) <= allowed;
 }
 
 /// How many things of `each_s` fill `total_s`, from 1 to `most`.
@@ -95,7 +102,7 @@ Samples sample(Workload& workload, Reading reading, Repeats repeats, const Sampl
 
         const double elapsed_s = measurement.span.length_s();
         if ((elapsed_s >= policy.budget_s && timings.size() >= fewest_samples) ||
-            (elapsed_s >= policy.at_least_s && is_tight(timings, reading, policy.tolerance))) {
+            (elapsed_s >= policy.at_least_s && is_settled(timings, reading, policy.tolerance))) {
             break;
         }
         batch = fitting(batch_s, elapsed_s / static_cast<double>(timings.size()), largest_batch);
@@ -103,7 +110,7 @@ Samples sample(Workload& workload, Reading reading, Repeats repeats, const Sampl
     samples.taken += timings.size();
     measurement.method = workload.method();
     measurement.repeats = per_sample;
-    measurement.settled = is_tight(timings, reading, policy.tolerance);
+    measurement.settled = is_settled(timings, reading, policy.tolerance);
     return samples;
 }
 

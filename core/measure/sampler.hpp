@@ -27,9 +27,9 @@ struct Samples {
     std::uint64_t taken = 0; ///< Warm-up included.
 };
 
-/// Warms the workload up, spoils its output, then samples until the median of `reading` is tight, the budget
-/// is spent or the samples are at their limit; there are at least three. `now` reads the session's clock and
-/// is called between batches only.
+/// Warms the workload up, spoils its output, then samples until the median of `reading` is tight and steady,
+/// the budget is spent or the samples are at their limit; there are at least three. `now` reads the session's
+/// clock and is called between batches only.
 Samples sample(Workload& workload, Reading reading, Repeats repeats, const SamplingPolicy& policy,
                const std::function<double()>& now);
 

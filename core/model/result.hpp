@@ -50,7 +50,7 @@ struct Measurement {
     std::string method;        ///< What ran, in the backend's words.
     Span span;                 ///< While the samples were taken.
     std::uint64_t repeats = 1; ///< Operations averaged in each sample.
-    bool settled = false;      ///< The median's interval was as tight as the preset asks.
+    bool settled = false;      ///< The median was as tight and steady as the preset asks.
     std::vector<Metric> metrics;
 
     bool operator==(const Measurement&) const = default;

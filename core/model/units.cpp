@@ -15,7 +15,7 @@ namespace gpuwb {
 namespace {
 
 struct Prefix {
-    double factor;
+    double factor = 1;
     std::string_view symbol;
 };
 constexpr auto binary =
@@ -108,7 +108,7 @@ std::string format_tick(double value, Unit unit) {
 
 std::string format_exact(std::uint64_t value, Unit unit) {
     if (unit != Unit::bytes) {
-        const bool power = value >= mib && std::has_single_bit(value);
+        const bool power = value >= 64 * kib && std::has_single_bit(value);
         return power ? fmt::format("2^{}", std::countr_zero(value)) : std::to_string(value);
     }
     std::uint64_t shortest = value;

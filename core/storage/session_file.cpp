@@ -86,9 +86,13 @@ void save_session(const Session& session, const std::filesystem::path& file) {
     write_atomically(file, encode_session(session));
 }
 
+std::filesystem::path kept_runs_folder() {
+    return user_data_folder() / "runs";
+}
+
 std::filesystem::path keep_session(const Session& session) {
     try {
-        return save_under_new_name(session, user_data_folder() / "runs");
+        return save_under_new_name(session, kept_runs_folder());
     } catch (const InputError&) {
         return save_under_new_name(session, std::filesystem::temp_directory_path());
     }

@@ -17,7 +17,10 @@ Session decode_session(std::string_view text, const std::string& name);
 Session load_session(const std::filesystem::path& file);
 void save_session(const Session& session, const std::filesystem::path& file);
 
-/// Saves under a new name in the user's data folder or, failing that, the temporary folder. Gives the path.
+/// Where runs are kept; it may not exist yet. Throws InputError if the user has no data folder.
+std::filesystem::path kept_runs_folder();
+
+/// Saves under a new name in that folder or, failing that, the temporary folder. Gives the path.
 std::filesystem::path keep_session(const Session& session);
 
 } // namespace gpuwb

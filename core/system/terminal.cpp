@@ -21,7 +21,7 @@ void handle_signals(void (*handler)(int)) {
             continue;
         }
         action.sa_handler = handler;
-        action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+        action.sa_flags = SA_RESTART;
         sigaction(number, &action, nullptr);
     }
 }
@@ -46,10 +46,12 @@ Interruption::Interruption() {
         }
         if (signalled) {
             source.request_stop();
-        } else {
-            handle_signals(SIG_DFL);
         }
     });
+}
+
+Interruption::~Interruption() {
+    handle_signals(SIG_DFL);
 }
 
 } // namespace gpuwb

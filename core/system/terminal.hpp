@@ -9,10 +9,12 @@ namespace gpuwb {
 std::optional<std::size_t> error_terminal_columns();
 
 /// While one exists, Ctrl-C, SIGTERM and a hang-up request a stop instead of ending the program.
-/// The same signal a second time ends it.
 class Interruption {
 public:
     Interruption();
+    Interruption(const Interruption&) = delete;
+    Interruption& operator=(const Interruption&) = delete;
+    ~Interruption();
 
     [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
 

@@ -19,7 +19,7 @@ constexpr double shortest_host_span_s = 0.1;
 
 std::optional<NvmlSensor> open_gpu_sensor(const DeviceInfo& device, const Emit& emit) {
     if (device.kind == DeviceKind::cpu) {
-        emit(SensorGap{device.card, "no clock or power sensor is read for a CPU"});
+        emit(SensorGap{device.card, "no clock or power sensor is read"});
         return std::nullopt;
     }
     try {

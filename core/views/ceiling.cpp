@@ -42,14 +42,12 @@ std::optional<Limit> memory_limit(const DeviceInfo& device, double bytes) {
 
 std::optional<Limit> limit_of(const Session& session, const Result& result, const Subject& subject) {
     const DeviceInfo* device = find_device(session.devices, result.point.device);
-    const Metric* metric = result.metric(subject.metrics.front());
-    if (subject.ceiling == Ceiling::none || device == nullptr || metric == nullptr || !result.measurement ||
+    if (subject.ceiling == Ceiling::none || device == nullptr || !result.measurement ||
         device->shares_host_memory) {
         return std::nullopt;
     }
-    auto limit = subject.ceiling == Ceiling::link ? link_limit(session, *device, result.measurement->span)
-                                                  : memory_limit(*device, x_of(result.point, subject));
-    return limit && metric->summary.median <= limit->bytes_per_second ? limit : std::nullopt;
+    return subject.ceiling == Ceiling::link ? link_limit(session, *device, result.measurement->span)
+                                            : memory_limit(*device, x_of(result.point, subject));
 }
 
 } // namespace gpuwb

@@ -13,8 +13,7 @@ struct Limit {
 };
 
 /// The hardware limit that binds a result, as read from the driver and never guessed. There is none where the
-/// data fits the cache, where the link was not read during the point, or where the result shows that the data
-/// took another way.
+/// data fits the cache, or where the link was not read during the point.
 std::optional<Limit> limit_of(const Session& session, const Result& result, const Subject& subject);
 
 } // namespace gpuwb

@@ -48,8 +48,12 @@ HeadlineCard card_of(const Session& session, const Diagnosis& diagnosis, const E
         }
         if (const auto limit = limit_of(session, result, subject)) {
             const double share = metric.summary.median / limit->bytes_per_second;
-            figure.share_of_limit = share;
             figure.conditions += fmt::format("; {:.0f}% of {}", 100 * share, limit->name);
+            if (share <= 1) {
+                figure.share_of_limit = share;
+            } else {
+                figure.conditions += ", so the data cannot all have crossed it";
+            }
         }
         card.figures.push_back(std::move(figure));
     }

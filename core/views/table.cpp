@@ -72,8 +72,9 @@ std::string notes_of(const Result& result, std::vector<std::string> notes) {
     return join(notes);
 }
 
-std::vector<Cell> row_of(const Result& result, const Layout& layout, const Experiment* experiment) {
-    std::vector<Cell> row{{result.point.device}};
+std::vector<Cell> row_of(const Result& result, const std::string& device, const Layout& layout,
+                         const Experiment* experiment) {
+    std::vector<Cell> row{{device}};
     for (const std::string& name : layout.parameters) {
         row.push_back({value_text(result.point, experiment, name), x_of(result.point, {.x = {name}})});
     }
@@ -115,7 +116,7 @@ Table results_table(const Session& session, const Diagnosis& diagnosis, const st
     table.columns = columns_of(layout, experiment);
     for (const std::size_t index : table.results) {
         const Result& result = session.results[index];
-        table.rows.push_back(row_of(result, layout, experiment));
+        table.rows.push_back(row_of(result, session.label_of(result.point.device), layout, experiment));
         table.rows.back().push_back({notes_of(result, diagnosis.flags(index))});
     }
     return table;

@@ -1,7 +1,11 @@
 #include "core/views/timeline.hpp"
 
+#include "core/model/text.hpp"
 #include "core/views/selection.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
 #include <limits>
 
 namespace gpuwb {
@@ -54,7 +58,8 @@ std::vector<Band> test_bands(const Session& session) {
         }
         if (previous == nullptr || previous->test != result.point.test ||
             previous->device != result.point.device) {
-            bands.push_back({result.measurement->span, result.point.test});
+            bands.push_back(
+                {result.measurement->span, result.point.test, device_number(session, result.point.device)});
         }
         bands.back().span.end_s = result.measurement->span.end_s;
         previous = &result.point;
@@ -63,6 +68,31 @@ std::vector<Band> test_bands(const Session& session) {
 }
 
 } // namespace
+
+std::string Lane::text(double value) const {
+    return fmt::format("{:.{}f} {}", value, value < 10 ? 1 : 0, unit);
+}
+
+std::string read_out(const Timeline& timeline, double time_s) {
+    std::vector<std::string> lines;
+    for (const auto* bands : {&timeline.tests, &timeline.findings}) {
+        for (const Band& band : *bands) {
+            if (band.span.begin_s <= time_s && time_s <= band.span.end_s) {
+                lines.push_back(band.label);
+            }
+        }
+    }
+    for (const Lane& lane : timeline.lanes) {
+        for (const Trace& trace : lane.traces) {
+            const auto next = static_cast<std::size_t>(std::ranges::lower_bound(trace.times_s, time_s) -
+                                                       trace.times_s.begin());
+            if (next < trace.values.size() && !std::isnan(trace.values[next])) {
+                lines.push_back(lane.title + ": " + lane.text(trace.values[next]));
+            }
+        }
+    }
+    return join(lines, "\n");
+}
 
 Timeline make_timeline(const Session& session, const Diagnosis& diagnosis) {
     Timeline timeline{

@@ -19,11 +19,15 @@ struct Lane {
     std::vector<Trace> traces;
     double latest = 0;
     double peak = 0;
+
+    /// "1980 MHz".
+    [[nodiscard]] std::string text(double value) const;
 };
 
 struct Band {
     Span span;
     std::string label;
+    std::optional<std::size_t> device; ///< Decides the colour of a test's band.
 };
 
 struct Timeline {
@@ -35,5 +39,8 @@ struct Timeline {
 };
 
 Timeline make_timeline(const Session& session, const Diagnosis& diagnosis);
+
+/// A line for each band and reading at that time; empty if there are none.
+std::string read_out(const Timeline& timeline, double time_s);
 
 } // namespace gpuwb

@@ -19,7 +19,7 @@ void fields(Io& io, RunJob& job) {
 
 template <class Io>
 void fields(Io& io, Hello& hello) {
-    io("build_id", hello.build_id);
+    io("version", hello.version);
     io("host", hello.host);
 }
 

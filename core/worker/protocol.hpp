@@ -20,7 +20,7 @@ struct RunJob {
 using Job = std::variant<ListJob, RunJob>;
 
 struct Hello {
-    std::string build_id;
+    std::string version;
     HostInfo host;
 };
 

@@ -1,6 +1,5 @@
 #include "core/worker/supervisor.hpp"
 
-#include "backends/api/plugin.hpp"
 #include "core/model/text.hpp"
 #include "core/system/files.hpp"
 #include "core/system/process.hpp"
@@ -43,18 +42,20 @@ Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_to
                     return {};
                 }
                 if (const auto* hello = std::get_if<Hello>(&message);
-                    hello != nullptr && hello->build_id != build_id) {
-                    return {Status::error,
-                            fmt::format("the worker is from build {}, and this program from {}",
-                                        hello->build_id, build_id)};
+                    hello != nullptr && hello->version != product_version()) {
+                    return {Status::error, fmt::format("the worker is version {}, and this program {}",
+                                                       hello->version, product_version())};
                 }
                 silence = is_progress(message) ? Stopwatch() : silence;
                 receive(std::move(message));
             } else if (process.output_ended()) {
                 return crash_of(process);
             } else if (silence.seconds() > supervisor.deadline_s) {
-                return {Status::timed_out,
-                        fmt::format("the driver made no progress for {:g} s", supervisor.deadline_s)};
+                return {
+                    Status::timed_out,
+                    fmt::format(
+                        "no progress for {:g} s: the driver hung, or one operation of this size takes longer",
+                        supervisor.deadline_s)};
             }
         }
         return {Status::cancelled};

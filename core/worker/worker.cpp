@@ -1,6 +1,5 @@
 #include "core/worker/worker.hpp"
 
-#include "backends/api/plugin.hpp"
 #include "core/experiments/catalogue.hpp"
 #include "core/experiments/plan.hpp"
 #include "core/measure/bench.hpp"
@@ -126,7 +125,7 @@ void measure_points(const RunJob& job, Device& device, Stopwatch clock, Outbox& 
 void serve() {
     const Job job = read_job();
     Outbox outbox(take_standard_output());
-    outbox.send(Hello{build_id, read_host_info("/")});
+    outbox.send(Hello{product_version(), read_host_info("/")});
     if (const auto* list = std::get_if<ListJob>(&job)) {
         perform(*list, outbox);
     }

@@ -46,7 +46,11 @@ void misbehave(std::uint64_t fault) {
         throw std::runtime_error("the device fell off the bus");
     case interrupt_parent:
     case kill_parent:
-        kill(getppid(), fault == kill_parent ? SIGKILL : SIGINT);
+        // Twice, as an impatient user would.
+        for (const pid_t parent : {getppid(), getppid()}) {
+            kill(parent, fault == kill_parent ? SIGKILL : SIGINT);
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
         [[fallthrough]];
     case hang:
         std::this_thread::sleep_for(std::chrono::minutes(2));

@@ -1,6 +1,5 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/storage/session_file.hpp"
-#include "core/system/files.hpp"
 #include "tests/support/sessions.hpp"
 #include "tests/support/system.hpp"
 #include "tests/ui/window_driver.hpp"
@@ -38,6 +37,8 @@ void expect_page_complete(WindowDriver& window, const Experiment& experiment) {
         const bool needs_cuda =
             view.title == "fp16" && find_device(window.session().devices, "cuda:0") == nullptr;
         EXPECT_EQ(points_plotted(window) == 0, needs_cuda) << view.title;
+        const auto& plot = window.find<ui::ChartPlot>("plot");
+        EXPECT_GT(plot.data_area().width(), plot.width() / 2) << view.title;
         window.screenshot(QString("%1-%2").arg(experiment.id.c_str()).arg(tab));
     }
     window.choose_tab(tab);
@@ -94,6 +95,7 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     EXPECT_GT(stopped.count(Status::cancelled), 0);
     EXPECT_THAT(window.text_in("verdict"), HasSubstr("cancelled"));
 
+    const auto kept_before = std::distance(std::filesystem::directory_iterator(kept_runs_folder()), {});
     window.go_to("Latency");
     window.click("run-test");
     window.wait_until_idle();
@@ -101,8 +103,10 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     EXPECT_GT(points_plotted(window), 0);
 
     // The run that was replaced unsaved is not lost.
-    EXPECT_TRUE(std::ranges::any_of(std::filesystem::directory_iterator(user_data_folder() / "runs"),
-                                    [&](const auto& file) { return load_session(file) == stopped; }));
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(kept_runs_folder()), {}), kept_before + 1);
+    window.click("back");
+    window.wait_until_idle();
+    EXPECT_TRUE(window.session() == stopped);
 }
 
 TEST(Window, TheFormChecksInputAndGivesTheCommand) {

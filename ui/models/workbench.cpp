@@ -28,7 +28,7 @@ Request request_of(const Choices& choices, const Inventory& inventory, const std
 }
 
 bool same_flags(const Diagnosis& a, const Diagnosis& b) {
-    return a.passed.size() == b.passed.size() &&
+    return a.passed.size() == b.passed.size() && a.not_checked.size() == b.not_checked.size() &&
            std::ranges::equal(a.findings, b.findings, {}, &Finding::results, &Finding::results);
 }
 
@@ -91,6 +91,7 @@ void Workbench::run(const std::string& test) {
                   return [] {};
               }
               return [this, file = QString::fromStdString(keep_session(kept).string())] {
+                  file_ = file;
                   Q_EMIT informed("This run is kept in " + file);
               };
           });
@@ -104,8 +105,7 @@ void Workbench::open(const QString& path) {
     begin(Activity::filing, [this, path](const std::stop_token&) {
         return [this, path, opened = load_session(path.toStdString())]() mutable {
             session_ = std::move(opened);
-            file_ = path;
-            publish_new_session();
+            publish_new_session(path);
         };
     });
 }
@@ -149,17 +149,18 @@ void Workbench::receive(Event event) {
     new_results_ = new_results_ || ends || std::holds_alternative<Result>(event);
     fold_into(session_, std::move(event));
     if (starts) {
-        file_.clear();
-        publish_new_session();
+        publish_new_session({});
     } else if (ends) {
         publish();
-        Q_EMIT run_ended();
     } else if (!publish_timer_.isActive()) {
         publish_timer_.start();
     }
 }
 
-void Workbench::publish_new_session() {
+void Workbench::publish_new_session(const QString& file) {
+    if (const QString replaced = std::exchange(file_, file); !replaced.isEmpty() && replaced != file) {
+        previous_file_ = replaced;
+    }
     diagnosis_ = {}; // it points into the session that is gone
     new_results_ = true;
     Q_EMIT session_replaced();

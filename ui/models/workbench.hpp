@@ -40,7 +40,7 @@ public:
     [[nodiscard]] const Session& session() const { return session_; }
     [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
     [[nodiscard]] bool has_session() const { return !session_.results.empty() || !session_.pending.empty(); }
-    /// Where the session was opened from or saved to; empty if neither.
+    /// Where the session was opened from, saved to or kept; empty during a run.
     [[nodiscard]] const QString& file() const { return file_; }
     [[nodiscard]] bool running() const { return activity_ == Activity::running; }
     [[nodiscard]] bool idle() const { return activity_ == Activity::none; }
@@ -57,6 +57,8 @@ public:
     /// A file that cannot be opened leaves the current session as it is.
     void open(const QString& path);
     void save(const QString& path);
+    /// The file of the session that the current one replaced; empty if there is none.
+    [[nodiscard]] const QString& previous_file() const { return previous_file_; }
 
 Q_SIGNALS:
     /// The inventory, the choices, the file or the activity.
@@ -66,7 +68,6 @@ Q_SIGNALS:
     // During a run these two come at most ten times a second: the window's own work is load on the host.
     void results_changed();
     void telemetry_changed();
-    void run_ended();
     void informed(const QString& message);
     void failed(const QString& message);
 
@@ -76,7 +77,7 @@ private:
     /// Runs `work` on another thread, and then the function that it returns on this one.
     void begin(Activity activity, std::function<std::function<void()>(const std::stop_token&)> work);
     void receive(Event event);
-    void publish_new_session();
+    void publish_new_session(const QString& file);
     void publish();
 
     Supervisor supervisor_;
@@ -85,6 +86,7 @@ private:
     Session session_;
     Diagnosis diagnosis_;
     QString file_;
+    QString previous_file_;
     Activity activity_ = Activity::none;
     bool new_results_ = false;
     QTimer publish_timer_;

@@ -137,6 +137,9 @@ void MainWindow::make_menus(RunBar& bar) {
     QMenu* file = menuBar()->addMenu("&File");
     QAction* open = add(file, "&Open…", QKeySequence::Open, [this] { choose_file(false); });
     QAction* save = add(file, "&Save…", QKeySequence::Save, [this] { choose_file(true); });
+    QAction* back = add(file, "&Back to the previous session", QKeySequence::Back,
+                        [this] { workbench_->open(workbench_->previous_file()); });
+    back->setIconText("Previous session");
     file->addSeparator();
     add(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
@@ -153,11 +156,13 @@ void MainWindow::make_menus(RunBar& bar) {
     const auto enable = [=, this] {
         open->setEnabled(workbench_->idle());
         save->setEnabled(workbench_->idle() && workbench_->has_session());
+        back->setEnabled(workbench_->idle() && !workbench_->previous_file().isEmpty());
         run->setEnabled(workbench_->idle() && !workbench_->readiness().obstacle);
         stop->setEnabled(workbench_->running());
     };
     connect(workbench_, &Workbench::state_changed, this, enable);
     enable();
+    bar.add_action(back, "back");
     bar.add_action(open, "open");
     bar.add_action(save, "save");
 }
@@ -193,12 +198,10 @@ void MainWindow::choose_file(bool to_save) {
                                    "GPU Workbench sessions (*.gpuwb);;All files (*)");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     if (to_save) {
-        const QString name = workbench_->file().isEmpty()
-                                 ? qt(workbench_->session().started).remove(':') + ".gpuwb"
-                                 : workbench_->file();
+
         dialog->setAcceptMode(QFileDialog::AcceptSave);
         dialog->setDefaultSuffix("gpuwb");
-        dialog->selectFile(name);
+        dialog->selectFile(QFileInfo(workbench_->file()).fileName());
     } else {
         dialog->setFileMode(QFileDialog::ExistingFile);
     }

@@ -5,6 +5,7 @@
 #include "core/views/headlines.hpp"
 #include "ui/style/theme.hpp"
 
+#include <QDateTime>
 #include <QGridLayout>
 #include <QLabel>
 #include <QProgressBar>
@@ -125,12 +126,16 @@ void OverviewPage::add_results(QVBoxLayout& column) const {
     QLabel* sentence = make_label(qt(verdict(session, workbench_->diagnosis())), "figure");
     sentence->setObjectName("verdict");
     column.addWidget(sentence);
-    const auto failure = std::ranges::find_if(session.results, is_failure, &Result::status);
-    if (failure != session.results.end()) {
-        column.addWidget(
-            make_label(qt("First failure, " + failure->point.test + " on " + failure->point.device + ": " +
-                          failure->reason.value_or("") + ". Each test's table lists them all."),
-                       "bad"));
+    // One example of each; the tests' tables list them all.
+    const auto failed = std::ranges::find_if(session.results, is_failure, &Result::status);
+    const auto unsupported = std::ranges::find(session.results, Status::unsupported, &Result::status);
+    for (const auto& result : {failed, unsupported}) {
+        if (result != session.results.end()) {
+            const std::string text = result->point.test + " on " + session.label_of(result->point.device) +
+                                     ", " + std::string(name_of(result->status)) + ": " +
+                                     result->reason.value_or("");
+            column.addWidget(make_label(qt(text), result == failed ? "bad" : "muted"));
+        }
     }
 
     const Theme theme = Theme::current();
@@ -145,8 +150,10 @@ void OverviewPage::add_results(QVBoxLayout& column) const {
         grid->setColumnStretch(i, 1);
     }
     column.addWidget(devices_card("Devices", session.devices, session.problems));
-    column.addWidget(
-        make_label(qt("Measured " + session.started + " on " + describe(session.host)), "muted"));
+    const QString started = QDateTime::fromString(qt(session.started), Qt::ISODate)
+                                .toLocalTime()
+                                .toString("yyyy-MM-dd 'at' HH:mm t");
+    column.addWidget(make_label("Measured " + started + " on " + qt(describe(session.host)), "muted"));
 }
 
 } // namespace gpuwb::ui

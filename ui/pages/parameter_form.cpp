@@ -1,7 +1,9 @@
 #include "ui/pages/parameter_form.hpp"
 
 #include "core/experiments/plan.hpp"
+#include "core/model/lists.hpp"
 #include "core/model/text.hpp"
+#include "core/views/selection.hpp"
 #include "ui/pages/run_bar.hpp"
 #include "ui/style/widgets.hpp"
 
@@ -14,6 +16,18 @@
 #include <QPushButton>
 
 namespace gpuwb::ui {
+namespace {
+
+QString planned_values(const Readiness& readiness, const Experiment& experiment, const Parameter& parameter) {
+    std::vector<std::string> values;
+    for (const Point& point : readiness.points) {
+        add_once(values, value_text(point, &experiment, parameter.name));
+    }
+    std::erase(values, "");
+    return qt(join(values));
+}
+
+} // namespace
 
 ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
     : workbench_(&workbench), experiment_(&experiment), outcome_(make_label("", "muted")),
@@ -23,8 +37,7 @@ ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
     grid->setVerticalSpacing(4);
     int place = 0;
     for (const Parameter& parameter : experiment.parameters) {
-        QWidget* field =
-            parameter.choices.empty() ? add_number_field(parameter) : add_choice_field(parameter);
+        QWidget* field = parameter.choices.empty() ? add_number_field() : add_choice_field(parameter);
         field->setObjectName(qt(parameter.name));
         field->setAccessibleName(qt(parameter.label));
         field->setToolTip(tool_tip(qt(parameter.help + "\nLeave it empty for the preset's values.")));
@@ -50,10 +63,9 @@ ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
     show_state();
 }
 
-QWidget* ParameterForm::add_number_field(const Parameter& parameter) {
+QWidget* ParameterForm::add_number_field() {
     auto* edit = new QLineEdit;
-    edit->setPlaceholderText(parameter.unit == Unit::bytes ? "the preset's, or a list: 64KiB, 1GB"
-                                                           : "the preset's, or a list: 1000, 2^12");
+
     connect(edit, &QLineEdit::textChanged, this, &ParameterForm::submit);
     fields_.emplace_back([edit] { return edit->text().trimmed().toStdString(); });
     return edit;
@@ -98,7 +110,18 @@ void ParameterForm::show_state() {
     const Readiness readiness = workbench_->readiness(experiment_->id);
     error_->setText(qt(readiness.obstacle.value_or("")));
     error_->setVisible(readiness.obstacle.has_value());
-    outcome_->setText(describe(readiness) + ". Whatever is left empty takes the preset's values.");
+    // Empty fields show what they stand for.
+    QString outcome = describe(readiness) + ".";
+    for (std::size_t i = 0; i < fields_.size() && !readiness.obstacle; ++i) {
+        const Parameter& parameter = experiment_->parameters[i];
+        const QString planned = planned_values(readiness, *experiment_, parameter);
+        if (auto* edit = findChild<QLineEdit*>(qt(parameter.name))) {
+            edit->setPlaceholderText(planned);
+        } else if (fields_[i]().empty() && !planned.isEmpty()) {
+            outcome += " " + qt(parameter.label) + ": " + planned + ".";
+        }
+    }
+    outcome_->setText(outcome);
     outcome_->setVisible(!readiness.obstacle);
 }
 

@@ -15,7 +15,7 @@ public:
     ParameterForm(Workbench& workbench, const Experiment& experiment);
 
 private:
-    QWidget* add_number_field(const Parameter& parameter);
+    QWidget* add_number_field();
     QWidget* add_choice_field(const Parameter& parameter);
     void submit();
     void show_state();

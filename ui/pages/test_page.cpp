@@ -62,6 +62,7 @@ TestPage::TestPage(Workbench& workbench, const Experiment& experiment)
 }
 
 void TestPage::show_result(std::size_t result) {
+    plot_->reset_view();
     tab_chosen_ = true;
     tabs_->setCurrentIndex(
         first_view([&](const auto& shown) { return std::ranges::count(shown, result) > 0; }));
@@ -112,9 +113,9 @@ void TestPage::show_results() {
     table_->setVisible(is_table);
     if (is_table) {
         table_->set_table(results_table(workbench_->session(), workbench_->diagnosis(), experiment_->id));
-        caption_->setText("Figures are medians. ± is half the median's 95% interval within this run; "
-                          "\"unsettled\" means that it was still "
-                          "wide when sampling ended. Ctrl+C copies the selected rows.");
+        caption_->setText(
+            "Figures are medians. ± is half the median's 95% interval within this run; an unsettled point "
+            "was still noisy or drifting when sampling ended. Ctrl+C copies the selected rows.");
         return;
     }
     const View& view = experiment_->views.at(tabs_->currentIndex());
@@ -122,7 +123,9 @@ void TestPage::show_results() {
     const bool flagged = std::ranges::any_of(chart.series, [](const Series& series) {
         return std::ranges::any_of(series.points, &ChartPoint::flagged);
     });
-    caption_->setText(qt(view.caption) + (flagged ? " Hollow marks were measured during a finding." : ""));
+    const QString spread = view.kind == ViewKind::sweep ? " Bands hold 80% of the samples." : "";
+    caption_->setText(qt(view.caption) + spread +
+                      (flagged ? " Hollow marks were measured during a finding." : ""));
     plot_->setAccessibleName(qt(experiment_->title + ": " + view.title));
     plot_->set_chart(std::move(chart), why_empty());
 }

@@ -92,6 +92,10 @@ Canvas::Canvas() : plot_(new QCustomPlot) {
     plot_->setPlottingHint(QCP::phCacheLabels, false); // cached labels are blurred on scaled screens
 }
 
+QRect Canvas::data_area() const {
+    return plot_->axisRect()->rect();
+}
+
 void Canvas::invalidate() {
     if (!isVisible()) {
         return;
@@ -106,7 +110,7 @@ void Canvas::invalidate() {
     plot_->plotLayout()->update(QCPLayoutElement::upPreparation);
     plot_->plotLayout()->update(QCPLayoutElement::upMargins);
     plot_->plotLayout()->update(QCPLayoutElement::upLayout);
-    plot_->replot();
+    plot_->replot(QCustomPlot::rpQueuedRefresh);
 }
 
 void Canvas::style_axis(QCPAxis& axis, const ChartAxis& description, const Theme& theme) const {

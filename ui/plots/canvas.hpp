@@ -16,6 +16,9 @@ class Canvas : public QWidget {
 public:
     Canvas();
 
+    /// The part of the widget that data is drawn in.
+    [[nodiscard]] QRect data_area() const;
+
 protected:
     /// Has `draw` called now, or when the widget is next shown.
     void invalidate();

@@ -28,7 +28,11 @@ QCPRange padded(double low, double high, bool log, double share, double least) {
 
 } // namespace
 
-ChartPlot::ChartPlot() {
+ChartPlot::ChartPlot() : reset_(make_button("Reset view", "reset-view")) {
+    reset_->setParent(this);
+    reset_->hide();
+    connect(reset_, &QPushButton::clicked, this, &ChartPlot::reset_view);
+
     QCustomPlot& view = plot();
     view.setAutoAddPlottableToLegend(false);
     view.setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
@@ -41,12 +45,16 @@ ChartPlot::ChartPlot() {
     view.plotLayout()->setRowStretchFactor(1, 0.001);
     legend_row->setMargins({12, 0, 12, 4});
     legend_row->addElement(0, 0, view.legend);
+    // Without this, an empty legend would cap the width of the plot above it.
+    legend_row->addElement(0, 1, new QCPLayoutElement(&view));
+    legend_row->setColumnStretchFactor(1, 0.001);
 
-    connect(&view, &QCustomPlot::mouseWheel, this, [this] { zoomed_ = true; });
+    connect(&view, &QCustomPlot::mouseWheel, this, [this] { set_zoomed(true); });
     connect(&view, &QCustomPlot::mouseDoubleClick, this, &ChartPlot::reset_view);
     connect(&view, &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
-        zoomed_ = zoomed_ || (event->buttons().testFlag(Qt::LeftButton) &&
-                              plot().axisRect()->rect().contains(event->pos()));
+        if (event->buttons().testFlag(Qt::LeftButton) && plot().axisRect()->rect().contains(event->pos())) {
+            set_zoomed(true);
+        }
         read_out(event->pos());
     });
     connect(&view, &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
@@ -59,6 +67,17 @@ ChartPlot::ChartPlot() {
                                [this] { invalidate(); }); // drawing deletes the item that was clicked
         }
     });
+    for (QCPAxis* axis : {view.xAxis, view.yAxis}) {
+        connect(axis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
+                [this, axis](const QCPRange& range) {
+                    // Zooming and dragging stay within the data.
+                    if (const auto [low, high] = axis == plot().xAxis ? across_ : upward_;
+                        zoomed_ && (range.lower < low || range.upper > high)) {
+                        const QSignalBlocker once(axis);
+                        axis->setRange(range.bounded(low, high));
+                    }
+                });
+    }
     connect(&view, &QWidget::customContextMenuRequested, this, &ChartPlot::show_menu);
 }
 
@@ -69,9 +88,16 @@ void ChartPlot::set_chart(Chart chart, const QString& if_empty) {
 }
 
 void ChartPlot::reset_view() {
-    zoomed_ = false;
+    set_zoomed(false);
     hidden_.clear();
     QTimer::singleShot(0, this, [this] { invalidate(); });
+}
+
+void ChartPlot::set_zoomed(bool zoomed) {
+    zoomed_ = zoomed && !chart_.series.empty();
+    reset_->adjustSize();
+    reset_->move(width() - reset_->width(), 0);
+    reset_->setVisible(zoomed_);
 }
 
 QCPAxis& ChartPlot::x_axis() const {
@@ -98,9 +124,10 @@ void ChartPlot::draw(const Theme& theme) {
     lay_out_legend(theme);
     if (chart_.series.empty()) {
         add_notice(if_empty_, theme);
-    } else if (!zoomed_) {
+    } else {
         fit_ranges();
     }
+    set_zoomed(zoomed_);
 }
 
 void ChartPlot::draw_line(const Series& series, const Theme& theme) {
@@ -118,7 +145,7 @@ void ChartPlot::draw_line(const Series& series, const Theme& theme) {
         return graph;
     };
     QCPGraph* band = add_graph(&ChartPoint::high, Qt::NoPen, false);
-    band->setBrush(with_alpha(color, 45));
+    band->setBrush(with_alpha(color, chart_.series.size() > 2 ? 28 : 45));
     band->setChannelFillGraph(add_graph(&ChartPoint::low, Qt::NoPen, false));
 
     QCPGraph* line =
@@ -211,10 +238,16 @@ void ChartPlot::fit_ranges() {
     const bool bars = chart_.kind == ViewKind::bars;
     const auto [left, right] = std::ranges::minmax(xs);
     const auto [bottom, top] = std::ranges::minmax(ys);
-    x_axis().setRange(padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3));
+    const QCPRange x = padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3);
     // A linear scale starts at zero, so that heights are in proportion. Bars need room for their figures.
-    y_axis().setRange(chart_.y.log ? padded(bottom, top, true, 0.08, 0.5)
-                                   : QCPRange(0, top * (bars ? 1.25 : 1.12)));
+    const QCPRange y =
+        chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (bars ? 1.25 : 1.12));
+    (bars ? upward_ : across_) = {x.lower, x.upper};
+    (bars ? across_ : upward_) = {y.lower, y.upper};
+    if (!zoomed_) {
+        x_axis().setRange(x);
+        y_axis().setRange(y);
+    }
 }
 
 void ChartPlot::read_out(QPoint position) {

@@ -4,6 +4,8 @@
 
 #include <set>
 
+class QPushButton;
+
 namespace gpuwb::ui {
 
 /// Draws a Chart. The wheel zooms, dragging pans, a double click resets, hovering reads a point out, and a
@@ -24,6 +26,7 @@ private:
     void draw_limits(const Theme& theme);
     void lay_out_legend(const Theme& theme);
     void fit_ranges();
+    void set_zoomed(bool zoomed);
     void read_out(QPoint position);
     void show_menu(QPoint position);
     /// The axes of a point's x and y. Bars lie on their side.
@@ -34,6 +37,10 @@ private:
     QString if_empty_;
     std::set<std::string> hidden_;
     bool zoomed_ = false;
+    /// The ranges that show all the data.
+    std::pair<double, double> across_;
+    std::pair<double, double> upward_;
+    QPushButton* reset_;
 };
 
 } // namespace gpuwb::ui

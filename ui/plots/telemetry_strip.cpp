@@ -10,17 +10,15 @@ namespace {
 
 constexpr double lane_fill = 0.85;
 
-std::string figure_of(const Lane& lane, bool live) {
-    const double value = live ? lane.latest : lane.peak;
-    return (live ? "now " : "peak ") + QString::number(value, 'f', value < 10 ? 1 : 0).toStdString() + " " +
-           lane.unit;
-}
-
 } // namespace
 
 TelemetryStrip::TelemetryStrip() {
     plot().axisRect()->setMinimumMargins({8, 2, fontMetrics().horizontalAdvance("peak 0000 MHz") + 16, 2});
     plot().setAutoAddPlottableToLegend(false);
+    connect(&plot(), &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
+        const QString text = qt(read_out(timeline_, plot().xAxis->pixelToCoord(event->pos().x())));
+        QToolTip::showText(plot().mapToGlobal(event->pos()), tool_tip(text), &plot());
+    });
 }
 
 void TelemetryStrip::set_timeline(Timeline timeline) {
@@ -36,7 +34,8 @@ void TelemetryStrip::draw(const Theme& theme) {
     for (const Lane& lane : timeline_.lanes) {
         floor -= 1;
         names.ticks[floor + lane_fill / 2] = lane.title;
-        figures.ticks[floor + lane_fill / 2] = figure_of(lane, timeline_.live);
+        figures.ticks[floor + lane_fill / 2] =
+            timeline_.live ? "now " + lane.text(lane.latest) : "peak " + lane.text(lane.peak);
         draw_lane(lane, floor, theme);
     }
     style_axis(*plot().xAxis, {.unit = Unit::seconds}, theme);
@@ -59,7 +58,7 @@ void TelemetryStrip::draw(const Theme& theme) {
     plot().yAxis->setRange(-0.05, lanes + lines * line);
     plot().yAxis2->setRange(plot().yAxis->range());
     for (const Band& band : timeline_.tests) {
-        shade(band.span, lanes + lines * line, with_alpha(theme.line, 70));
+        shade(band.span, lanes + lines * line, with_alpha(theme.device(band.device.value_or(0)), 22));
     }
     for (const Band& band : timeline_.findings) {
         shade(band.span, lanes + line, with_alpha(theme.warning, 70));
@@ -95,7 +94,9 @@ void TelemetryStrip::shade(Span span, double top, const QColor& color) {
 
 void TelemetryStrip::draw_labels(const std::vector<Band>& bands, double height, const QColor& color,
                                  bool only_inside) {
-    const double pixels_per_s = 0.75 * width() / plot().xAxis->range().size();
+    const double pixels_per_s =
+        std::max(1, width() - 2 * fontMetrics().horizontalAdvance("Other programs") - 32) /
+        plot().xAxis->range().size();
     double free_from_s = 0;
     for (const Band& band : bands) {
         const double needed_s = (fontMetrics().horizontalAdvance(qt(band.label)) + 8) / pixels_per_s;

@@ -42,6 +42,7 @@ QColor Theme::device(std::size_t number) const {
 QString Theme::style_sheet() const {
     return QStringLiteral(R"(
         QPushButton { padding: 4px 14px; }
+        QTableView::item, QHeaderView::section { padding: 0 6px; }
         [role="card"] { background: %1; border: 1px solid %4; border-radius: 6px; }
         [role="title"], [role="strong"], [role="figure"] { font-weight: bold; }
         [role="muted"] { color: %3; }

@@ -1,14 +1,16 @@
 #include "ui/style/widgets.hpp"
 
+#include <QGuiApplication>
 #include <QLabel>
 #include <QPushButton>
 #include <QScrollBar>
+#include <QTimer>
 #include <QVBoxLayout>
 
 namespace gpuwb::ui {
 
 QString tool_tip(const QString& plain) {
-    return plain.isEmpty() ? plain : "<p style='white-space:pre-wrap'>" + plain.toHtmlEscaped() + "</p>";
+    return plain.isEmpty() ? plain : "<p style='white-space:pre'>" + plain.toHtmlEscaped() + "</p>";
 }
 
 QLabel* make_label(const QString& text, const char* role) {
@@ -52,17 +54,28 @@ RebuiltColumn::RebuiltColumn() {
 }
 
 void RebuiltColumn::invalidate() {
-    stale_ = !isVisible();
-    if (stale_) {
+    if (!isVisible()) {
+        stale_ = true;
         return;
     }
+    // A button replaced between press and release would lose the click.
+    if (QGuiApplication::mouseButtons() != Qt::NoButton && underMouse()) {
+        if (!std::exchange(stale_, true)) {
+            QTimer::singleShot(100, this, [this] {
+                stale_ = false;
+                invalidate();
+            });
+        }
+        return;
+    }
+    stale_ = false;
     const int scrolled = verticalScrollBar()->value();
     auto* content = new QWidget;
     auto* column = new QVBoxLayout(content);
-    column->setContentsMargins(0, 0, 0, 0);
+    column->setContentsMargins(0, 0, spacing / 2, 0);
     column->setSpacing(spacing);
     build(*column);
-    column->addStretch();
+    column->addStretch(1);
     // One of the old content's buttons may be what called this.
     if (QWidget* old = takeWidget()) {
         old->deleteLater();
@@ -73,7 +86,7 @@ void RebuiltColumn::invalidate() {
 
 void RebuiltColumn::showEvent(QShowEvent* event) {
     QScrollArea::showEvent(event);
-    if (stale_) {
+    if (std::exchange(stale_, false)) {
         invalidate();
     }
 }

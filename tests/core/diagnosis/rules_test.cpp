@@ -87,7 +87,8 @@ TEST(PowerCap, GivesTheClockAndTheLossThroughEitherApi) {
     for (const char* device : {"cuda:0", "opencl:0"}) {
         const Diagnosis diagnosis = with_clock(1455, true, 2, device);
         ASSERT_EQ(diagnosis.warnings(), 1);
-        EXPECT_EQ(diagnosis.findings[0].headline, "The power cap lowered the clock of the H100 by 27%");
+        EXPECT_EQ(diagnosis.findings[0].headline,
+                  "The power cap lowered the clock of the H100 by 27% during 1 point (bandwidth)");
         EXPECT_THAT(diagnosis.findings[0].evidence,
                     AllOf(HasSubstr("1455 MHz, down from 1980"), HasSubstr("limit of 700 W")));
         EXPECT_THAT(diagnosis.findings[0].results, ElementsAre(1));
@@ -110,6 +111,32 @@ TEST(PowerCap, ComparesWithTheClockSeenNotTheRatedOne) {
     add_gpu_samples(session, 1, 1700, false);
     add_gpu_samples(session, 3, 1690, true);
     EXPECT_THAT(diagnose(session).findings, IsEmpty());
+}
+
+TEST(PowerCap, AnIdleClockIsNotTheFreeOne) {
+    Session session = session_on("cuda:0");
+    add_gpu_samples(session, 0.1, 345, false);
+    add_gpu_samples(session, 3, 1400, true);
+    EXPECT_THAT(diagnose(session).findings,
+                ElementsAre(Field(&Finding::evidence, HasSubstr("1400 MHz, down from 1980"))));
+}
+
+TEST(HostLoad, AStarvedTimingThreadIsNotCalledQuiet) {
+    const Diagnosis diagnosis = with_load("cuda:0", {.cores = 16, .other_cores = 0, .run_queue_share = 0.6});
+    EXPECT_THAT(diagnosis.passed, IsEmpty());
+    EXPECT_THAT(diagnosis.not_checked,
+                Contains(Field(&Check::text, HasSubstr("waited for a core 20% of the time"))));
+}
+
+TEST(Diagnosis, PointsAfterASensorStopsAreNotChecked) {
+    Session session = session_on("cuda:0");
+    add_host_samples(session, 2, quiet());
+    add_gpu_samples(session, 2, 1980, false);
+    EXPECT_THAT(
+        diagnose(session).not_checked,
+        AllOf(testing::SizeIs(2), testing::Each(Field(&Check::text, HasSubstr("for 1 of 3 points")))));
+    session.pending = {upload("cuda:0", mib)}; // live, those readings are still on their way
+    EXPECT_THAT(diagnose(session).not_checked, IsEmpty());
 }
 
 TEST(Diagnosis, AMissingSensorIsNeverClean) {

@@ -83,6 +83,23 @@ TEST(GemmReference, TheExactCheckSeesAnyOneWrongElement) {
     }
 }
 
+TEST(GemmReference, TheExactCheckRefusesTf32ForFp32) {
+    const GemmShape shape{.m = 4, .n = 4, .k = 9001};
+    const GemmOperands operands = make_operands(shape, Fill::small_integers);
+    std::vector<std::uint32_t> ten_bit_a(shape.m * shape.k);
+    for (std::size_t i = 0; i < ten_bit_a.size(); ++i) {
+        ten_bit_a[i] = element<std::uint32_t>(operands.a.span(), i) & 0xffffe000;
+    }
+    EXPECT_THROW(check_exact_product(operands.spec(shape),
+                                     bytes_of(multiply({shape, bytes_of(ten_bit_a), operands.b.span()}))),
+                 WrongResult);
+}
+
+TEST(AggregationReference, HasAsManyGroupsAsAskedFor) {
+    EXPECT_EQ(make_aggregation(1000, 1000, KeyDistribution::uniform).expected.size(), 1000);
+    EXPECT_EQ(make_aggregation(2500, 1000, KeyDistribution::zipf).expected.size(), 1000);
+}
+
 TEST(AggregationReference, AgreesWithAMapOverTheRows) {
     for (const auto distribution : {KeyDistribution::uniform, KeyDistribution::zipf}) {
         const AggregationProblem problem = make_aggregation(20000, 500, distribution);
@@ -98,8 +115,8 @@ TEST(AggregationReference, AgreesWithAMapOverTheRows) {
             EXPECT_EQ(group, groups[static_cast<std::uint32_t>(group.key)]);
         }
         EXPECT_EQ(problem.expected.back().key, 0xffffffff);
-        // Key 0 has rank 1: under Zipf's law, 1 / H(500) = 14.7% of the rows.
-        EXPECT_NEAR(static_cast<double>(groups[0].count), distribution == KeyDistribution::zipf ? 2944 : 40,
+        // Key 0 has rank 1: under Zipf's law, 1 / H(500) = 14.7% of the 19500 rows that are drawn.
+        EXPECT_NEAR(static_cast<double>(groups[0].count), distribution == KeyDistribution::zipf ? 2872 : 40,
                     distribution == KeyDistribution::zipf ? 150 : 20);
     }
 }

@@ -70,6 +70,11 @@ TEST(Sampler, SpendsTheBudgetOnANoisyWorkloadAndSaysSo) {
     EXPECT_NEAR(samples.measurement.span.length_s(), 1, 0.01);
 }
 
+TEST(Sampler, GoesOnPastAStepInSpeed) {
+    const Samples samples = Scripted([](std::size_t i) { return i < 58 ? 1e-3 : 1.1e-3; }).run();
+    EXPECT_EQ(duration_metric("t", samples, &Timing::device_s).summary.median, 1.1e-3);
+}
+
 TEST(Sampler, TakesThreeSamplesOfASlowWorkloadAndCapsAFastOne) {
     EXPECT_EQ(Scripted([](std::size_t) { return 10.0; }).run().timings.size(), 3);
     EXPECT_EQ(Scripted([](std::size_t) { return 1e-6; }).run().timings.size(), 5000);

@@ -98,14 +98,15 @@ TEST(Headlines, TakeTheBestAtTheLargestSizeWithItsShareOfTheLink) {
 }
 
 TEST(Headlines, HoldNoLimitAgainstDataThatNeverMetIt) {
-    const auto share = [](std::uint64_t size, double rate) {
+    const auto read = [](std::uint64_t size, double rate) {
         Session session = empty_session();
         add_result(session, {"bandwidth", "opencl:0", {{"direction", "read"}, {"size", size}}}, rate);
-        return only_figure(session).share_of_limit;
+        return only_figure(session);
     };
-    EXPECT_EQ(share(gib, 3352e9 / 2), 0.5);
-    EXPECT_EQ(share(8 * mib, 2000e9), std::nullopt);
-    EXPECT_EQ(share(gib, 9000e9), std::nullopt);
+    EXPECT_EQ(read(gib, 3352e9 / 2).share_of_limit, 0.5);
+    EXPECT_EQ(read(8 * mib, 2000e9).conditions, "8 MiB");
+    EXPECT_EQ(read(gib, 4 * 3352e9).conditions,
+              "1 GiB; 400% of memory bus, so the data cannot all have crossed it");
 }
 
 TEST(Tables, ShowFailuresWithoutAFigure) {
@@ -113,10 +114,11 @@ TEST(Tables, ShowFailuresWithoutAFigure) {
     const Table table = results_table(session, diagnose(session), "bandwidth");
     const auto text = [](const char* expected) { return Field(&Cell::text, expected); };
     EXPECT_THAT(table.rows.at(0),
-                ElementsAre(text("cuda:0"), text("upload"), text("pinned"), text("8 GiB"), text("33.3 GB/s"),
-                            text("1.0%"), text("3"), text("host-load, power-cap")));
-    EXPECT_THAT(table.rows.at(1), ElementsAre(text("cuda:0"), text("upload"), text("pinned"), text("1 TiB"),
-                                              text(""), text(""), text(""), text("unsupported: too large")));
+                ElementsAre(text("H100 CUDA"), text("upload"), text("pinned"), text("8 GiB"),
+                            text("33.3 GB/s"), text("1.0%"), text("3"), text("host-load, power-cap")));
+    EXPECT_THAT(table.rows.at(1),
+                ElementsAre(text("H100 CUDA"), text("upload"), text("pinned"), text("1 TiB"), text(""),
+                            text(""), text(""), text("unsupported: too large")));
 }
 
 TEST(Tables, TakeResultsThatThisReleaseWouldNotMake) {
@@ -139,7 +141,10 @@ TEST(Timelines, HaveALanePerSensorReadAndABandPerFinding) {
                                             Field(&Lane::title, "Other programs")));
     EXPECT_THAT(timeline.findings,
                 ElementsAre(Field(&Band::label, "host-load"), Field(&Band::span, Span{0, 1})));
-    EXPECT_THAT(timeline.tests, ElementsAre(Field(&Band::label, "bandwidth")));
+    EXPECT_EQ(
+        read_out(timeline, 0.5),
+        "bandwidth\nhost-load\npower-cap\nCore clock: 1455 MHz\nPower: 700 W\nOther programs: 1.9 cores");
+    EXPECT_EQ(read_out(timeline, -1), "");
 }
 
 } // namespace
