@@ -88,7 +88,7 @@ Finding explain(const Session& session, const std::string& name, const Evidence&
         text += fmt::format(" Power peaked at {:.0f} W; the limit of {:.0f} W applies to its average.",
                             peak_w, *limit_w);
     }
-    text += fmt::format(" Arithmetic is likely about {:.0f}% slower than at the full clock.", 100 * loss);
+    text += fmt::format(" Arithmetic is likely up to {:.0f}% slower than at the full clock.", 100 * loss);
     return {.id = id,
             .severity = loss >= warning_clock_loss ? Severity::warning : Severity::note,
             .headline = fmt::format("The power cap lowered the clock of {} by {:.0f}% during {}", name,

@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QDir>
 #include <QFontDatabase>
+#include <QFontMetrics>
 
 namespace gpuwb::ui {
 
@@ -14,7 +15,8 @@ void set_up_application() {
     QApplication::setApplicationName("gpu-workbench");
     QApplication::setApplicationVersion(qt(product_version()));
 
-    if (QFontDatabase::families().isEmpty()) {
+    // Qt lists generic families even then, so the test is whether a letter can be drawn.
+    if (!QFontMetrics(QApplication::font()).inFont('a')) {
         const QDir bundled(QApplication::applicationDirPath() + "/../share/gpu-workbench/fonts");
         for (const QFileInfo& file : bundled.entryInfoList(QDir::Files)) {
             const QStringList families =

@@ -11,12 +11,19 @@ namespace {
 /// one.
 class UnitTicker : public QCPAxisTicker {
 public:
-    UnitTicker(Unit unit, bool log) : unit_(unit), log_(log) {}
+    UnitTicker(const QCPAxis& axis, Unit unit, bool log) : axis_(&axis), unit_(unit), log_(log) {}
 
 protected:
     double getTickStep(const QCPRange& range) override {
+        // Rounding the step can add half as many ticks again, and their labels must still fit.
+        const QFontMetrics metrics(axis_->tickLabelFont());
+        const int fitting =
+            axis_->orientation() == Qt::Horizontal
+                ? axis_->axisRect()->width() /
+                      (metrics.horizontalAdvance(qt(format_quantity(range.upper, unit_))) * 3 / 2 + 12)
+                : axis_->axisRect()->height() / (2 * metrics.height());
         double magnitude = 1;
-        const double mantissa = getMantissa(range.size() / tickCount(), &magnitude);
+        const double mantissa = getMantissa(range.size() / std::clamp(fitting, 2, 6), &magnitude);
         return magnitude * pickClosest(mantissa, {1, 2, 5, 10});
     }
     int getSubTickCount(double /*step*/) override { return 0; }
@@ -40,6 +47,7 @@ protected:
     }
 
 private:
+    const QCPAxis* axis_;
     Unit unit_;
     bool log_;
 };
@@ -73,7 +81,7 @@ private:
 
 QSharedPointer<QCPAxisTicker> ticker_for(const QCPAxis& axis, const ChartAxis& description) {
     if (description.ticks.empty()) {
-        return QSharedPointer<UnitTicker>::create(description.unit, description.log);
+        return QSharedPointer<UnitTicker>::create(axis, description.unit, description.log);
     }
     const auto ticker = QSharedPointer<ThinnedTicker>::create(axis);
     for (const auto& [place, label] : description.ticks) {
