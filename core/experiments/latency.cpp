@@ -81,7 +81,7 @@ Experiment latency_experiment() {
               .subject = {.metrics = {"enqueue"}, .x = {"size"}},
               .log_y = true},
              {.title = "Warm launch",
-              .caption = "Three clocks on one launch. The round trip contains the other two.",
+              .caption = "Three clocks on the same kernel. A black line spans 80% of the samples.",
               .kind = ViewKind::bars,
               .subject = warm_parts},
              {.title = "Distribution",

@@ -117,7 +117,7 @@ std::string Variants::label(const Point& point) const {
             words.push_back(std::move(word));
         }
     }
-    return join(words, " ");
+    return join(words);
 }
 
 std::size_t Variants::number(const Point& point) const {

@@ -25,7 +25,7 @@ class Variants {
 public:
     Variants(const Session& session, const Experiment& experiment, const Subject& subject);
 
-    /// "pinned", "fp16 NT"; empty if there is only one variant.
+    /// "pinned", "fp16, NT"; empty if there is only one variant.
     [[nodiscard]] std::string label(const Point& point) const;
     [[nodiscard]] std::size_t number(const Point& point) const;
 
