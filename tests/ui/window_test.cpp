@@ -6,8 +6,8 @@
 #include "ui/plots/chart_plot.hpp"
 #include "ui/plots/telemetry_strip.hpp"
 
+#include <QApplication>
 #include <QClipboard>
-#include <QGuiApplication>
 #include <QTableView>
 
 namespace gpuwb::test {
@@ -143,6 +143,24 @@ TEST(Window, AFindingLeadsToItsPointsAndABadFileCostsNothing) {
     window.pick_file("open", scratch / "cut.gpuwb");
     EXPECT_THAT(window.text_in("banner"), HasSubstr("cut short"));
     EXPECT_TRUE(window.session() == full_session());
+}
+
+TEST(Window, PlotsFollowTheDesktopIntoADarkPalette) {
+    WindowDriver window;
+    window.pick_file("open", source_folder() / "tests/core/storage/version-1.gpuwb");
+    window.go_to("Bandwidth");
+    const auto plot_lightness = [&] {
+        return window.find("plot").grab().toImage().pixelColor(1, 1).lightness();
+    };
+    EXPECT_GT(plot_lightness(), 200);
+
+    const QPalette light = QApplication::palette();
+    QApplication::setPalette(QPalette(QColor(48, 48, 48)));
+    QCoreApplication::processEvents();
+    window.screenshot("dark");
+    EXPECT_LT(plot_lightness(), 60);
+    EXPECT_LT(window.find("findings").palette().window().color().lightness(), 60);
+    QApplication::setPalette(light);
 }
 
 TEST(Window, WithNoDeviceRunIsDisabledAndSaysWhy) {

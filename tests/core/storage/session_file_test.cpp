@@ -1,3 +1,4 @@
+#include "core/diagnosis/diagnosis.hpp"
 #include "core/storage/session_file.hpp"
 #include "tests/support/sessions.hpp"
 #include "tests/support/system.hpp"
@@ -28,6 +29,20 @@ TEST(SessionFile, ComesBackToTheLastBit) {
     const Scratch scratch;
     save_session(full_session(), scratch / "a b.gpuwb");
     EXPECT_EQ(load_session(scratch / "a b.gpuwb"), full_session());
+}
+
+// Two points cut from a run on an H100. Every later release must open this file as it is.
+TEST(SessionFile, OpensVersion1Whole) {
+    const Session session = load_session(source_folder() / "tests/core/storage/version-1.gpuwb");
+    EXPECT_EQ(session.devices.at(1).card, "cuda:0");
+    EXPECT_EQ(session.results.at(0).point, upload("cuda:0", 128 * mib));
+    const Metric* gemm = session.results.at(1).metric("throughput");
+    ASSERT_NE(gemm, nullptr);
+    EXPECT_EQ(gemm->samples.size(), 81);
+    EXPECT_EQ(gemm->summary.median, 666713349510545.6);
+    EXPECT_EQ(session.telemetry.gpu.size(), 20);
+    EXPECT_EQ(session.telemetry.host.size(), 6);
+    EXPECT_THAT(diagnose(session).flags(1), testing::ElementsAre("power-cap"));
 }
 
 TEST(SessionFile, FollowsThePublishedSchema) {
