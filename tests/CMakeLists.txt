@@ -48,5 +48,6 @@ if(GPUWB_WINDOW)
     gpuwb_tests(window_tests
         SOURCES ui/main.cpp ui/result_table_model_test.cpp ui/window_driver.cpp ui/window_test.cpp
         USES gpuwb_pages gpuwb_plots gpuwb_storage Qt6::Test)
+    add_dependencies(window_tests gpu-workbench)
     gpuwb_expose(window_tests PRIVATE tests/ui)
 endif()

@@ -13,9 +13,20 @@ struct Window {
     gpuwb::ui::MainWindow window{workbench};
 };
 
+bool has_display(std::span<char*> arguments) {
+    const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
+    return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") || is_set("QT_QPA_PLATFORM") ||
+           std::ranges::any_of(arguments, [](std::string_view word) { return word.ends_with("-platform"); });
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
+    // With no display Qt would abort, even for --help.
+    const bool can_show = has_display({argv, static_cast<std::size_t>(argc)});
+    if (!can_show) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
     const QApplication application(argc, argv);
     gpuwb::ui::set_up_application();
 
@@ -30,6 +41,10 @@ int main(int argc, char** argv) {
         return 2;
     }
     parser.process(application);
+    if (!can_show) {
+        qCritical("gpu-workbench: there is no display; gpuwb run and gpuwb show work in a terminal");
+        return 2;
+    }
 
     std::list<Window> windows;
     for (const QString& file : parser.positionalArguments()) {

@@ -1,5 +1,6 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/storage/session_file.hpp"
+#include "core/system/files.hpp"
 #include "tests/support/sessions.hpp"
 #include "tests/support/system.hpp"
 #include "tests/ui/window_driver.hpp"
@@ -161,6 +162,12 @@ TEST(Window, PlotsFollowTheDesktopIntoADarkPalette) {
     EXPECT_LT(plot_lightness(), 60);
     EXPECT_LT(window.find("findings").palette().window().color().lightness(), 60);
     QApplication::setPalette(light);
+}
+
+TEST(Window, WithNoDisplayItPointsToTheTerminal) {
+    const Outcome outcome = run_program({"env", "-i", program_folder() / "gpu-workbench"});
+    EXPECT_EQ(outcome.ending, "exit code 2");
+    EXPECT_THAT(outcome.err, HasSubstr("there is no display; gpuwb run"));
 }
 
 TEST(Window, WithNoDeviceRunIsDisabledAndSaysWhy) {
