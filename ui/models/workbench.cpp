@@ -70,6 +70,7 @@ Readiness Workbench::readiness(const std::string& test) const {
     for (const Point& point : readiness.points) {
         readiness.expected_s += expected_seconds(point, choices_.preset, inventory_->devices);
     }
+    readiness.can_start = idle() && !readiness.obstacle;
     return readiness;
 }
 

@@ -24,6 +24,7 @@ struct Readiness {
     Request request;
     std::vector<Point> points;
     double expected_s = 0;
+    bool can_start = false; ///< There is no obstacle, and nothing else is under way.
 };
 
 /// The window's state, with no widget in it. Listing, measuring and file access happen on other threads; all

@@ -12,8 +12,7 @@ QWidget* check_card(const QString& title, const char* role, const Check& check) 
     auto* column = new QVBoxLayout(card);
     column->setSpacing(2);
     column->addWidget(make_label(title + qt(check.id), role));
-    const QString text = qt(check.text);
-    column->addWidget(make_label(text.left(1).toUpper() + text.mid(1) + ".", "muted"));
+    column->addWidget(make_label(capitalised(qt(check.text)) + ".", "muted"));
     return card;
 }
 

@@ -157,7 +157,7 @@ void MainWindow::make_menus(RunBar& bar) {
         open->setEnabled(workbench_->idle());
         save->setEnabled(workbench_->idle() && workbench_->has_session());
         back->setEnabled(workbench_->idle() && !workbench_->previous_file().isEmpty());
-        run->setEnabled(workbench_->idle() && !workbench_->readiness().obstacle);
+        run->setEnabled(workbench_->readiness().can_start);
         stop->setEnabled(workbench_->running());
     };
     connect(workbench_, &Workbench::state_changed, this, enable);

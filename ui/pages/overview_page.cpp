@@ -110,7 +110,7 @@ void OverviewPage::add_welcome(QVBoxLayout& column) {
         column.addWidget(make_label(qt("•  " + experiment.question)));
     }
     QPushButton* run = make_button("Run all tests", "run-all", "primary");
-    run->setEnabled(workbench_->idle() && !workbench_->readiness().obstacle);
+    run->setEnabled(workbench_->readiness().can_start);
     connect(run, &QPushButton::clicked, this, [this] { workbench_->run(); });
     column.addWidget(run, 0, Qt::AlignLeft);
     column.addSpacing(spacing);

@@ -43,7 +43,7 @@ RunBar::RunBar(Workbench& workbench)
     devices_->setMenu(new QMenu(this));
     preset_->setAccessibleName("Preset");
     for (const std::string& name : all_names<Preset>()) {
-        preset_->addItem(qt(name).left(1).toUpper() + qt(name).mid(1));
+        preset_->addItem(capitalised(qt(name)));
     }
     progress_->setAccessibleName("Progress");
     progress_->setRange(0, progress_steps);
@@ -109,7 +109,7 @@ void RunBar::show_state() {
     const Readiness readiness = workbench_->readiness();
     devices_->setEnabled(!running && !devices_->menu()->isEmpty());
     preset_->setEnabled(!running);
-    run_->setEnabled(workbench_->idle() && !readiness.obstacle);
+    run_->setEnabled(readiness.can_start);
     stop_->setEnabled(running);
     progress_->setVisible(running);
     progress_->setValue(0);

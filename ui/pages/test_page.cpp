@@ -75,7 +75,7 @@ void TestPage::showEvent(QShowEvent* event) {
 
 void TestPage::show_state() {
     const Readiness readiness = workbench_->readiness(experiment_->id);
-    run_->setEnabled(workbench_->idle() && !readiness.obstacle);
+    run_->setEnabled(readiness.can_start);
     run_->setToolTip(tool_tip(describe(readiness)));
     const auto& all = workbench_->choices().settings;
     const std::size_t set = all.contains(experiment_->id) ? all.at(experiment_->id).size() : 0;

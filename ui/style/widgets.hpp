@@ -18,6 +18,10 @@ inline QString qt(const std::string& text) {
     return QString::fromStdString(text);
 }
 
+inline QString capitalised(const QString& text) {
+    return text.left(1).toUpper() + text.mid(1);
+}
+
 /// Escapes text for a tool tip, which Qt would otherwise read as markup.
 QString tool_tip(const QString& plain);
 
