@@ -1,31 +1,37 @@
 gpuwb_part(core/model
-    SOURCES device.cpp events.cpp params.cpp session.cpp text.cpp units.cpp)
+    SOURCES averages.cpp device.cpp events.cpp params.cpp session.cpp text.cpp units.cpp)
 
 gpuwb_part(core/system
-    SOURCES descriptor.cpp files.cpp process.cpp terminal.cpp
+    SOURCES burners.cpp descriptor.cpp files.cpp foreground.cpp process.cpp terminal.cpp
     PRIVATE gpuwb_model Threads::Threads)
 
 gpuwb_part(core/measure
-    SOURCES aggregation_problem.cpp bench.cpp gemm_problem.cpp inputs.cpp sampler.cpp statistics.cpp
+    SOURCES aggregation_problem.cpp bench.cpp gemm_problem.cpp inputs.cpp interleaving.cpp pacing.cpp
+            sampler.cpp statistics.cpp
     PUBLIC gpuwb_api
     PRIVATE Threads::Threads)
 
 gpuwb_part(core/experiments
-    SOURCES aggregation.cpp bandwidth.cpp catalogue.cpp experiment.cpp gemm.cpp latency.cpp plan.cpp
+    SOURCES aggregation.cpp bandwidth.cpp catalogue.cpp experiment.cpp gemm.cpp interference.cpp latency.cpp
+            plan.cpp power.cpp rerun.cpp
     PUBLIC gpuwb_model
     PRIVATE gpuwb_measure)
 
 gpuwb_part(core/telemetry
-    SOURCES host_info.cpp host_sensor.cpp nvml_sensor.cpp proc_files.cpp recorder.cpp
+    SOURCES disk_sensor.cpp drm_clients.cpp drm_link.cpp drm_sensor.cpp host_info.cpp host_sensor.cpp
+            host_settings.cpp nvml_clients.cpp nvml_sensor.cpp own_processes.cpp proc_files.cpp
+            program_sensor.cpp quota_sensor.cpp recorder.cpp
     PUBLIC gpuwb_model
-    PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE gpuwb_system Threads::Threads ${CMAKE_DL_LIBS})
 
 gpuwb_part(core/diagnosis
-    SOURCES diagnosis.cpp host_load.cpp power_cap.cpp rules.cpp
+    SOURCES clock_caps.cpp clock_ramp.cpp cpu_quota.cpp diagnosis.cpp gpu_contention.cpp host_load.cpp host_scan.cpp
+            idle_wake.cpp interference.cpp io_pressure.cpp power_cap.cpp power_saving.cpp rerun.cpp stretches.cpp
+            thermal.cpp
     PUBLIC gpuwb_model)
 
 gpuwb_part(core/views
-    SOURCES ceiling.cpp chart.cpp headlines.cpp selection.cpp table.cpp timeline.cpp
+    SOURCES ceiling.cpp chart.cpp headlines.cpp readings.cpp selection.cpp table.cpp timeline.cpp
     PUBLIC gpuwb_diagnosis gpuwb_experiments)
 
 gpuwb_part(core/storage
@@ -34,7 +40,8 @@ gpuwb_part(core/storage
     PRIVATE gpuwb_diagnosis gpuwb_experiments gpuwb_measure gpuwb_system)
 
 gpuwb_part(core/worker
-    SOURCES outbox.cpp plugins.cpp protocol.cpp supervisor.cpp worker.cpp
+    SOURCES load.cpp load_job.cpp outbox.cpp plugins.cpp protocol.cpp run_job.cpp supervisor.cpp watching.cpp
+            worker.cpp
     PUBLIC gpuwb_api gpuwb_model gpuwb_system
     PRIVATE gpuwb_experiments gpuwb_measure gpuwb_storage gpuwb_telemetry Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(gpuwb_worker PRIVATE GPUWB_PLUGIN_SUBFOLDER="${GPUWB_PLUGIN_SUBFOLDER}")

@@ -2,14 +2,19 @@
 
 #include "app/cli/progress_bar.hpp"
 #include "app/cli/text_report.hpp"
+#include "core/diagnosis/diagnosis.hpp"
 #include "core/experiments/plan.hpp"
+#include "core/experiments/rerun.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
 #include "core/storage/session_file.hpp"
 #include "core/storage/summary.hpp"
 #include "core/system/files.hpp"
+#include "core/system/foreground.hpp"
 #include "core/system/terminal.hpp"
-#include "core/worker/supervisor.hpp"
+#include "core/worker/watching.hpp"
+
+#include <fmt/core.h>
 
 #include <iostream>
 
@@ -26,23 +31,65 @@ void print_session(const Session& session, bool json) {
     print(json ? summary_json(session) : session_text(session));
 }
 
-/// False if the session is not where the user asked for it.
-bool store(const Session& session, const std::optional<std::string>& output) {
+/// Gives the file that the session is in, if any, and tells the user.
+std::optional<std::string> store(const Session& session, const std::optional<std::string>& output) {
     if (output) {
         try {
             save_session(session, *output);
             tell("saved " + *output);
-            return true;
+            return output;
         } catch (const InputError& error) {
             tell(error.what());
         }
     }
     try {
-        tell("the session is kept in " + keep_session(session).string());
+        const std::string file = keep_session(session).string();
+        tell("the session is kept in " + file);
+        return file;
     } catch (const std::runtime_error& error) {
         tell(error.what());
+        return std::nullopt;
     }
-    return !output;
+}
+
+void offer_rerun(const Session& session, const std::optional<std::string>& file) {
+    if (const std::size_t count = diagnose(session).disturbed().size(); count > 0 && file) {
+        tell(fmt::format("to measure only the {} again: {}", counted(count, "disturbed point"),
+                         shell_words({"gpuwb", "rerun", *file})));
+    }
+}
+
+using Measure = std::function<void(const Supervisor&, const Inventory&, const std::function<void(Event)>&,
+                                   const std::stop_token&)>;
+
+int measure_and_report(const Measure& measure, const std::optional<std::string>& output, bool json) {
+    if (output) {
+        check_writable(*output);
+    }
+    std::optional<Interruption> interruption(std::in_place);
+    const std::stop_token stop = interruption->token();
+    const Supervisor supervisor;
+    const Inventory inventory = supervisor.list_devices(stop);
+    if (stop.stop_requested()) {
+        return exit_interrupted;
+    }
+    Session session;
+    ProgressBar bar;
+    const auto receive = [&](Event event) {
+        fold_into(session, std::move(event));
+        bar.show(session);
+    };
+    measure(supervisor, inventory, receive, stop);
+
+    // Saved before it is printed: a closed pipe ends the program.
+    const auto file = store(session, output);
+    interruption.reset();
+    print_session(session, json);
+    offer_rerun(session, file);
+    if (stop.stop_requested()) {
+        return exit_interrupted;
+    }
+    return output && file != output ? exit_bad_input : session.failures() > 0 ? exit_point_failed : exit_done;
 }
 
 } // namespace
@@ -64,34 +111,54 @@ int tests(bool json) {
 
 int run(const Request& request, const std::optional<std::string>& output, bool json) {
     check_request(request);
+    const auto measure = [&](const Supervisor& supervisor, const Inventory& inventory, const auto& emit,
+                             const std::stop_token& stop) {
+        supervisor.run(request, inventory, make_plan(request, inventory), emit, stop);
+    };
+    return measure_and_report(measure, output, json);
+}
+
+int rerun(const std::string& file, const std::optional<std::string>& output, bool json) {
+    const Session earlier = load_session(file);
+    const auto measure = [&](const Supervisor& supervisor, const Inventory& inventory, const auto& emit,
+                             const std::stop_token& stop) {
+        supervisor.rerun(
+            earlier,
+            plan_rerun(earlier, diagnose(earlier).disturbed(), inventory, Supervisor::local_host_name()),
+            inventory, emit, stop);
+    };
+    return measure_and_report(measure, output, json);
+}
+
+int sensors(bool json) {
+    const std::filesystem::path root = path_from_environment("GPUWB_SYSROOT");
+    if (std::error_code error; !root.empty() && !std::filesystem::is_directory(root, error)) {
+        throw InputError(fmt::format("GPUWB_SYSROOT is {}, which is not a folder", root.string()));
+    }
+    const Session session = look_at_machine(Supervisor(), root.empty() ? "/" : root);
+    print(json ? sensors_json(session) : sensors_text(session));
+    return exit_done;
+}
+
+int watch(const std::vector<std::string>& command, const std::optional<std::string>& output, bool json) {
     if (output) {
         check_writable(*output);
     }
-    std::optional<Interruption> interruption(std::in_place);
-    const std::stop_token stop = interruption->token();
-    const Supervisor supervisor;
-    const Inventory inventory = supervisor.list_devices(stop);
-    if (stop.stop_requested()) {
-        return exit_interrupted;
-    }
-    const std::vector<Point> points = make_plan(request, inventory);
-
     Session session;
-    ProgressBar bar;
-    const auto receive = [&](Event event) {
-        fold_into(session, std::move(event));
-        bar.show(session);
-    };
-    supervisor.run(request, inventory, points, receive, stop);
-
-    // Saved before it is printed: a closed pipe ends the program.
-    const bool stored = store(session, output);
-    interruption.reset();
-    print_session(session, json);
-    if (stop.stop_requested()) {
-        return exit_interrupted;
+    try {
+        // With --json, standard output holds the summary alone.
+        session = watch_command(Supervisor(), command, [&] { return run_in_foreground(command, json); });
+    } catch (const NotStarted& error) {
+        tell(error.what());
+        return error.exit_code;
     }
-    return !stored ? exit_bad_input : session.failures() > 0 ? exit_point_failed : exit_done;
+    store(session, output);
+    try {
+        print_session(session, json);
+    } catch (const InputError& error) {
+        tell(error.what());
+    }
+    return static_cast<int>(session.watch.value_or(Watch{}).exit_code);
 }
 
 int show(const std::string& file, bool json) {

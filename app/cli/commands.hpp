@@ -14,7 +14,12 @@ int devices(bool json);
 int tests(bool json);
 /// With no `output`, the session is kept in the user's data folder.
 int run(const Request& request, const std::optional<std::string>& output, bool json);
+/// Measures a saved session's disturbed points again, into a copy of it.
+int rerun(const std::string& file, const std::optional<std::string>& output, bool json);
 int show(const std::string& file, bool json);
+int sensors(bool json);
+/// Gives the command's exit code.
+int watch(const std::vector<std::string>& command, const std::optional<std::string>& output, bool json);
 
 /// Writes "gpuwb: MESSAGE" to standard error.
 void tell(std::string_view message);

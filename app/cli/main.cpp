@@ -57,7 +57,7 @@ int dispatch(int argc, char** argv) {
     std::string preset(name_of(request.preset));
     std::string file;
     CLI::App* run_command = add_command("run", "Measure");
-    run_command->add_option("TEST", request.tests, "Tests to run (default: all)");
+    run_command->add_option("TEST", request.tests, "Tests to run (default: all but power and interference)");
     run_command
         ->add_option("-d,--device", request.devices,
                      "A device such as cuda:0; may be repeated (default: all)")
@@ -69,16 +69,37 @@ int dispatch(int argc, char** argv) {
         ->add_option("--set", request.settings, "A parameter's values; TEST.NAME limits it to one test")
         ->type_name("NAME=V[,V...]")
         ->allow_extra_args(false);
-    const CLI::Option* output =
-        run_command->add_option("-o,--output", file, "Save the session here (default: in your data folder)")
-            ->type_name("FILE");
+    run_command->add_flag("--no-sensors", request.sensors_off,
+                          "Read no sensor and run no probe; nothing is then checked");
 
     CLI::App* show_command = add_command("show", "Print a saved session");
     show_command->add_option("FILE", file, "A .gpuwb file")->required();
+    const CLI::App* sensors_command =
+        add_command("sensors", "Read the sensors, and say whether the machine is quiet");
+
+    CLI::App* watch_command = add_command("watch", "Run your own program, and say what disturbed it");
+    watch_command->footer(
+        "gpuwb watch [-o FILE] [--json] -- COMMAND [ARGUMENT...] gives the command's exit code.");
+    watch_command->allow_extras();
+
+    CLI::App* rerun_command = add_command("rerun", "Measure a saved session's disturbed points again");
+    rerun_command->add_option("FILE", file, "A .gpuwb file, which is not changed")->required();
+
+    std::optional<std::string> output;
+    for (CLI::App* command : {run_command, watch_command, rerun_command}) {
+        command
+            ->add_option_function<std::string>(
+                "-o,--output", [&](const std::string& path) { output = path; },
+                "Save the session here (default: in your data folder)")
+            ->type_name("FILE");
+    }
     app.add_subcommand("worker", "Do a job from standard input; run and the window start this");
 
+    // What follows "watch ... --" is not parsed at all: CLI11 would take "[a,b]" for a list.
+    const std::vector<std::string> words(argv, argv + argc);
+    const auto dashes = argc > 1 && words[1] == "watch" ? std::ranges::find(words, "--") : words.end();
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(dashes - words.begin()), argv);
     } catch (const CLI::Success& shown) {
         return app.exit(shown);
     } catch (const CLI::ParseError& error) {
@@ -92,7 +113,20 @@ int dispatch(int argc, char** argv) {
     }
     if (run_command->parsed()) {
         request.preset = read_preset(preset);
-        return run(request, output->empty() ? std::nullopt : std::optional(file), json);
+        return run(request, output, json);
+    }
+    if (rerun_command->parsed()) {
+        return rerun(file, output, json);
+    }
+    if (sensors_command->parsed()) {
+        return sensors(json);
+    }
+    if (watch_command->parsed()) {
+        if (words.end() - dashes < 2 || !watch_command->remaining().empty()) {
+            throw InputError(
+                "watch takes -o and --json, then -- and a command, as in: gpuwb watch -- ./my_app --size 4");
+        }
+        return watch({dashes + 1, words.end()}, output, json);
     }
     if (show_command->parsed()) {
         return show(file, json);

@@ -5,7 +5,7 @@
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 #include "core/views/headlines.hpp"
-#include "core/views/table.hpp"
+#include "core/views/readings.hpp"
 
 #include <fmt/core.h>
 
@@ -39,11 +39,12 @@ public:
         line(lead);
     }
 
-    void table(const Table& table) {
+    void table(const Table& table, bool titled = true) {
         std::vector<std::vector<Cell>> rows(1);
         for (const Column& column : table.columns) {
             rows.front().push_back({column.title});
         }
+        rows.resize(titled ? 1 : 0);
         rows.insert(rows.end(), table.rows.begin(), table.rows.end());
         std::vector<std::size_t> widths(table.columns.size());
         for (const auto& row : rows) {
@@ -113,7 +114,6 @@ void add_findings(Page& page, const Diagnosis& diagnosis) {
         return;
     }
     const auto lead = [](std::string_view word) { return fmt::format("  {:<13}", word); };
-    page.line();
     page.line("Findings");
     for (const Finding& finding : diagnosis.findings) {
         page.paragraph(lead(name_of(finding.severity)), fmt::format("{}: {}.", finding.id, finding.headline));
@@ -123,9 +123,33 @@ void add_findings(Page& page, const Diagnosis& diagnosis) {
     for (const Check& check : diagnosis.passed) {
         page.paragraph(lead("ok"), fmt::format("{}: {}.", check.id, check.text));
     }
-    for (const Check& check : diagnosis.not_checked) {
+    for (const Check& check : grouped(diagnosis.not_checked)) {
         page.paragraph(lead("not checked"), fmt::format("{}: {}.", check.id, check.text));
     }
+    page.line();
+}
+
+void add_readings(Page& page, const Session& session) {
+    for (const Readings& readings : readings_of(session)) {
+        page.line(readings.title);
+        page.table(readings.table, false);
+        page.line();
+    }
+}
+
+void add_results(Page& page, const Session& session, const Diagnosis& diagnosis) {
+    std::vector<DeviceInfo> measured;
+    for (const Result& result : session.results) {
+        if (const DeviceInfo* device = find_device(session.devices, result.point.device)) {
+            add_once(measured, *device);
+        }
+    }
+    page.table(device_table(measured));
+    for (const std::string& test : tests_in(session)) {
+        add_test(page, session, diagnosis, test);
+    }
+    add_headlines(page, session, diagnosis);
+    page.line();
 }
 
 } // namespace
@@ -148,7 +172,8 @@ std::string devices_text(const Inventory& inventory) {
 std::string tests_text() {
     Page page;
     for (const Experiment& experiment : catalogue()) {
-        page.line(fmt::format("{}: {}", experiment.id, experiment.question));
+        page.line(fmt::format("{}: {}{}", experiment.id, experiment.question,
+                              experiment.on_request ? " (runs only when named)" : ""));
         Table table{.columns = {{"Parameter"}, {"Values"}, {"Meaning"}}};
         for (const Parameter& parameter : experiment.parameters) {
             table.rows.push_back({{parameter.name}, {parameter.valid_values()}, {parameter.help}});
@@ -162,24 +187,30 @@ std::string tests_text() {
 
 std::string session_text(const Session& session) {
     const Diagnosis diagnosis = diagnose(session);
-    std::vector<DeviceInfo> measured;
-    for (const Result& result : session.results) {
-        if (const DeviceInfo* device = find_device(session.devices, result.point.device)) {
-            add_once(measured, *device);
-        }
-    }
     Page page;
-    page.line(command_line(session.request));
+    page.line(session.watch ? "gpuwb watch -- " + shell_words(session.watch->command)
+                            : command_line(session.request));
     page.line(
         fmt::format("{}, {:.1f} s, on {}", session.started, session.duration_s, describe(session.host)));
     page.line();
-    page.table(device_table(measured));
-    for (const std::string& test : tests_in(session)) {
-        add_test(page, session, diagnosis, test);
-    }
-    add_headlines(page, session, diagnosis);
+    session.watch ? add_readings(page, session) : add_results(page, session, diagnosis);
     add_findings(page, diagnosis);
-    page.line();
+    page.paragraph("", verdict(session, diagnosis));
+    return page.text();
+}
+
+std::string sensors_text(const Session& session) {
+    const Diagnosis diagnosis = diagnose(session);
+    Page page;
+    add_readings(page, session);
+    for (const Problem& problem : session.problems) {
+        if (session.devices.empty() ||
+            std::ranges::count(session.devices, "nvidia", &DeviceInfo::driver) > 0) {
+            page.paragraph("", fmt::format("{}. {}", problem.reason, problem.remedy));
+            page.line();
+        }
+    }
+    add_findings(page, diagnosis);
     page.paragraph("", verdict(session, diagnosis));
     return page.text();
 }

@@ -57,6 +57,20 @@ public:
     virtual void read_output(std::span<std::byte> into) = 0;
 };
 
+/// What a one-thread kernel saw while it polled the device's time and cycle counters.
+struct Probe {
+    /// Between two polls, a pause of this length means that another context had the device.
+    static constexpr std::uint64_t least_slice_ns = 20000;
+    /// Bounds the kernel even if its timer stands still.
+    static constexpr std::uint32_t most_polls = 4000000;
+
+    // The kernel writes these as four words.
+    std::uint64_t running_ns = 0;
+    std::uint64_t cycles = 0; ///< During `running_ns`.
+    std::uint64_t taken_ns = 0;
+    std::uint64_t longest_slice_ns = 0;
+};
+
 /// An open device. It outlives its workloads.
 class Device : public Interface {
 public:
@@ -64,6 +78,9 @@ public:
     virtual std::unique_ptr<Workload> prepare(const TransferSpec& spec) = 0;
     virtual std::unique_ptr<Workload> prepare(const GemmSpec& spec) = 0;
     virtual std::unique_ptr<Workload> prepare(const AggregationSpec& spec) = 0;
+
+    /// Runs the probe for `length_ns`, and waits for it. Nothing if the device has no such counters.
+    virtual std::optional<Probe> probe(std::uint64_t /*length_ns*/) { return std::nullopt; }
 };
 
 class Backend : public Interface {

@@ -1,4 +1,5 @@
 #include "backends/api/plugin.hpp"
+#include "backends/cuda/kernels.hpp"
 #include "backends/cuda/workloads.hpp"
 
 #include <fmt/core.h>
@@ -76,8 +77,17 @@ public:
         return make_gemm(stream_, *blas_, spec);
     }
 
+    std::optional<Probe> probe(std::uint64_t length_ns) override {
+        check(launch_probe(stream_.get(), static_cast<std::uint64_t*>(probed_.get()), length_ns,
+                           Probe::least_slice_ns, Probe::most_polls),
+              "launching the probe");
+        stream_.finish();
+        return *static_cast<const Probe*>(probed_.get());
+    }
+
 private:
     cudaDeviceProp properties_;
+    PinnedMemory probed_ = allocate_pinned(sizeof(Probe));
     Stream stream_;
     std::shared_ptr<Blas> blas_;
 };

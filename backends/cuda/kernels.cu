@@ -18,6 +18,43 @@ __global__ void store_token(std::uint32_t* buffer, std::uint32_t token) {
     *buffer = token;
 }
 
+__device__ std::uint64_t global_time_ns() {
+    std::uint64_t time_ns;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time_ns));
+    return time_ns;
+}
+
+__global__ void probe(std::uint64_t* words, std::uint64_t length_ns, std::uint64_t least_slice_ns,
+                      std::uint32_t most_polls) {
+    std::uint64_t running_ns = 0;
+    std::uint64_t cycles = 0;
+    std::uint64_t taken_ns = 0;
+    std::uint64_t longest_ns = 0;
+    // The timer moves in steps of up to a microsecond, so cycles are counted from one step to another.
+    std::uint64_t last_ns = global_time_ns();
+    std::uint64_t last_cycle = 0;
+    for (std::uint32_t poll = 0; poll < most_polls && running_ns + taken_ns < length_ns; ++poll) {
+        const std::uint64_t now_ns = global_time_ns();
+        const std::uint64_t cycle = clock64();
+        if (now_ns <= last_ns) {
+            continue;
+        }
+        if (const std::uint64_t step_ns = now_ns - last_ns; step_ns >= least_slice_ns) {
+            taken_ns += step_ns;
+            longest_ns = max(longest_ns, step_ns);
+        } else if (last_cycle != 0 && cycle > last_cycle) {
+            running_ns += step_ns;
+            cycles += cycle - last_cycle;
+        }
+        last_ns = now_ns;
+        last_cycle = cycle;
+    }
+    words[0] = running_ns;
+    words[1] = cycles;
+    words[2] = taken_ns;
+    words[3] = longest_ns;
+}
+
 __global__ void __launch_bounds__(read_threads)
     read(const uint4* __restrict__ data, std::uint64_t vectors, std::uint32_t* block_sums) {
     // All loads are issued before the first is used, to keep enough bytes in flight.
@@ -59,6 +96,12 @@ cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open) {
 
 cudaError_t launch_store_token(cudaStream_t stream, std::uint32_t* buffer, std::uint32_t token) {
     store_token<<<1, 1, 0, stream>>>(buffer, token);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_probe(cudaStream_t stream, std::uint64_t* words, std::uint64_t length_ns,
+                         std::uint64_t least_slice_ns, std::uint32_t most_polls) {
+    probe<<<1, 1, 0, stream>>>(words, length_ns, least_slice_ns, most_polls);
     return cudaGetLastError();
 }
 

@@ -12,6 +12,10 @@ cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open);
 
 cudaError_t launch_store_token(cudaStream_t stream, std::uint32_t* buffer, std::uint32_t token);
 
+/// Fills the four words of a Probe (backends/api/backend.hpp), whose limits the last two arguments are.
+cudaError_t launch_probe(cudaStream_t stream, std::uint64_t* words, std::uint64_t length_ns,
+                         std::uint64_t least_slice_ns, std::uint32_t most_polls);
+
 constexpr std::uint64_t read_vector_bytes = 16;
 /// The number of blocks that launch_read uses.
 std::uint64_t read_blocks(std::uint64_t vectors);

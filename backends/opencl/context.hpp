@@ -88,6 +88,20 @@ private:
     std::uint64_t output_bytes_ = 0;
 };
 
+/// Runs a Probe where the driver gives access to the device's counters, which only NVIDIA's does.
+class Prober {
+public:
+    explicit Prober(Context& context);
+
+    std::optional<Probe> run(std::uint64_t length_ns);
+
+private:
+    Context* context_;
+    bool usable_;
+    cl::Kernel kernel_;
+    cl::Buffer words_;
+};
+
 std::unique_ptr<Workload> make_launch(Context& context, const LaunchSpec& spec);
 std::unique_ptr<Workload> make_transfer(Context& context, const TransferSpec& spec);
 std::unique_ptr<Workload> make_gemm(Context& context, const GemmSpec& spec);

@@ -1,34 +1,15 @@
 #include "core/diagnosis/rules.hpp"
+#include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace gpuwb {
+namespace {
 
-std::vector<std::string> Diagnosis::flags(std::size_t result) const {
-    std::vector<std::string> ids;
-    for (const Finding& finding : findings) {
-        if (std::ranges::binary_search(finding.results, result)) {
-            ids.push_back(finding.id);
-        }
-    }
-    return ids;
-}
-
-std::size_t Diagnosis::warnings() const {
-    return std::ranges::count(findings, Severity::warning, &Finding::severity);
-}
-
-Diagnosis diagnose(const Session& session) {
-    Diagnosis diagnosis;
-    for (const auto rule : {check_host_load, check_power_cap}) {
-        rule(session, diagnosis);
-    }
-    std::ranges::stable_sort(diagnosis.findings, std::greater{}, &Finding::severity);
-    return diagnosis;
-}
-
-std::string verdict(const Session& session, const Diagnosis& diagnosis) {
+std::string counts_of(const Session& session) {
     const std::size_t verified = session.count(Status::ok);
     std::vector<std::string> parts{verified == 0 ? "Nothing was measured"
                                                  : counted(verified, "point") + " measured and verified"};
@@ -41,16 +22,81 @@ std::string verdict(const Session& session, const Diagnosis& diagnosis) {
     add(session.count(Status::unsupported), "unsupported");
     add(session.count(Status::cancelled), "cancelled");
     add(session.pending.size(), "to go");
+    return join(parts) + ".";
+}
 
-    std::string text = join(parts) + ".";
-    if (diagnosis.warnings() > 0) {
-        text += fmt::format(" {}.", diagnosis.findings.front().headline);
-    } else if (verified > 0 && session.pending.empty()) {
-        text += diagnosis.not_checked.empty() ? " No warnings."
-                                              : fmt::format(" No warnings, but {} could not be made.",
-                                                            counted(diagnosis.not_checked.size(), "check"));
+std::string outcome_of(const Watch& watch) {
+    return fmt::format("{} ran for {:.1f} s and ended with exit code {}.", watch.command.front(),
+                       watch.span.length_s(), watch.exit_code);
+}
+
+} // namespace
+
+std::vector<std::string> Diagnosis::flags(std::size_t result) const {
+    std::vector<std::string> ids;
+    for (const Finding& finding : findings) {
+        if (std::ranges::binary_search(finding.results, result)) {
+            add_once(ids, finding.id);
+        }
     }
-    return text;
+    return ids;
+}
+
+std::vector<std::size_t> Diagnosis::disturbed() const {
+    std::set<std::size_t> results;
+    for (const Finding& finding : findings) {
+        if (finding.disturbance) {
+            results.insert(finding.results.begin(), finding.results.end());
+        }
+    }
+    return {results.begin(), results.end()};
+}
+
+std::size_t Diagnosis::warnings() const {
+    return std::ranges::count(findings, Severity::warning, &Finding::severity);
+}
+
+std::vector<Check> grouped(const std::vector<Check>& checks) {
+    std::vector<Check> groups;
+    for (const Check& check : checks) {
+        if (const auto same = std::ranges::find(groups, check.text, &Check::text); same != groups.end()) {
+            same->id += ", " + check.id;
+        } else {
+            groups.push_back(check);
+        }
+    }
+    return groups;
+}
+
+Diagnosis diagnose(const Session& session) {
+    Diagnosis diagnosis;
+    for (const auto rule : {check_host_load, check_io_pressure, check_cpu_quota, check_gpu_contention,
+                            check_power_saving, check_idle_wake, check_clock_ramp, check_thermal,
+                            check_power_cap, check_interference, check_rerun}) {
+        rule(session, diagnosis);
+    }
+    std::ranges::stable_sort(diagnosis.findings, std::greater{}, [](const Finding& finding) {
+        return std::pair(finding.severity, finding.results.size());
+    });
+    return diagnosis;
+}
+
+std::string verdict(const Session& session, const Diagnosis& diagnosis) {
+    const std::size_t unchecked = diagnosis.not_checked.size();
+    const std::string but =
+        unchecked == 0 ? "" : fmt::format(", but {} could not be made", counted(unchecked, "check"));
+    const std::string warning = diagnosis.warnings() > 0 ? diagnosis.findings.front().headline + "." : "";
+    if (session.watch && session.watch->command.empty()) {
+        return !warning.empty()           ? "The machine is not quiet. " + warning
+               : diagnosis.passed.empty() ? "The sensors cannot tell whether the machine is quiet."
+                                          : fmt::format("The machine looks quiet{}.", but);
+    }
+    const std::string text = session.watch ? outcome_of(*session.watch) : counts_of(session);
+    if (!warning.empty()) {
+        return text + " " + warning;
+    }
+    const bool judged = session.watch || (session.count(Status::ok) > 0 && session.pending.empty());
+    return judged ? fmt::format("{} No warnings{}.", text, but) : text;
 }
 
 } // namespace gpuwb

@@ -1,4 +1,6 @@
+#include "core/diagnosis/host_scan.hpp"
 #include "core/diagnosis/rules.hpp"
+#include "core/model/averages.hpp"
 #include "core/model/text.hpp"
 
 #include <fmt/core.h>
@@ -11,148 +13,91 @@ constexpr double least_cores = 0.5;
 constexpr double least_share_of_a_cpu_device = 0.1;
 constexpr double least_share_beside_a_gpu = 0.75;
 constexpr double least_run_queue_share = 0.05;
-// Longer than one sample, which rounding or a moment's housekeeping can fill.
-constexpr double shortest_episode_s = 0.3;
 
-/// A CPU device competes for every core. A GPU needs one free core, so a busy neighbour is no disturbance
-/// until few are left or the timing thread has to wait.
-bool disturbs(const HostSample& sample, bool cpu_device) {
+/// A quota makes a thread wait too, which is no other program's doing.
+double waited_share(const HostSample& sample) {
+    return sample.throttled_share > 0 ? 0 : sample.run_queue_share.value_or(0);
+}
+
+/// Work that wants every core competes with any neighbour. A GPU needs one free core, so a busy neighbour is
+/// no disturbance until few are left or the timing thread has to wait.
+bool disturbs(const HostSample& sample, bool wants_every_core) {
     const double share = sample.other_cores / static_cast<double>(std::max<std::uint64_t>(sample.cores, 1));
     return sample.other_cores >= least_cores &&
-           (share >= (cpu_device ? least_share_of_a_cpu_device : least_share_beside_a_gpu) ||
-            sample.run_queue_share.value_or(0) >= least_run_queue_share);
+           (share >= (wants_every_core ? least_share_of_a_cpu_device : least_share_beside_a_gpu) ||
+            waited_share(sample) >= least_run_queue_share);
 }
 
-std::vector<Span> episodes(const std::vector<HostSample>& samples, bool cpu_device) {
+/// A watched program may want every core if none is idle. The machine alone is judged for any use.
+bool wants_every_core(const Watch& watch, const HostSample& sample) {
+    return watch.command.empty() ||
+           sample.own_cores.value_or(0) + sample.other_cores >= 0.9 * static_cast<double>(sample.cores);
+}
+
+Finding explain(const Session& session, const HostSample& load) {
+    std::vector<std::string> names;
+    for (const ProgramLoad& program : load.programs) {
+        if (program.cores >= 0.15 * load.other_cores) {
+            names.push_back(program.name);
+        }
+    }
+    const std::string programs = join(names);
+    std::string evidence =
+        fmt::format("For {:.1f} s they kept {:.1f} of {} busy{}", load.span.length_s(), load.other_cores,
+                    counted(load.cores, "core"), names.empty() ? "" : ", chiefly " + programs);
+    if (waited_share(load) >= least_run_queue_share) {
+        evidence += fmt::format(", and {} waited for a core {} of the time",
+                                session.watch ? "the program" : "the timing thread",
+                                format_percent(waited_share(load)));
+    }
+    evidence += ". Launches, transfers and work on the CPU are likely slower under such a load.";
+    return {.id = id,
+            .headline = "Other programs were using the CPU",
+            .evidence = evidence,
+            .action = names.empty()
+                          ? "Find the load with top, which inside a container may not show it, and pause it."
+                          : fmt::format("Wait until the load has ended, or pause it: {}.", programs)};
+}
+
+/// A CPU device's own threads make the timing thread wait, and so do loads of ours.
+std::optional<double> unexplained_wait(const Session& session) {
     std::vector<Span> spans;
-    for (const HostSample& sample : samples) {
-        if (disturbs(sample, cpu_device)) {
-            spans.push_back(sample.span);
+    for (const Stretch& stretch : stretches_of(session)) {
+        if (stretch.result != nullptr && !stretch.on_cpu && !stretch.is("interference")) {
+            spans.push_back(stretch.span);
         }
     }
-    spans = merged(std::move(spans));
-    std::erase_if(spans, [](const Span& span) { return span.length_s() < shortest_episode_s; });
-    return spans;
-}
-
-/// The host's averages over some spans.
-struct Load {
-    double seconds = 0;
-    double other_cores = 0;
-    double run_queue_share = 0;
-    std::uint64_t cores = 0;
-    std::vector<std::string> programs; ///< The busiest first.
-};
-
-Load load_during(const std::vector<HostSample>& samples, const std::vector<Span>& spans) {
-    Load load;
-    std::map<std::string, double> core_seconds;
-    for (const Span& span : spans) {
-        for (const HostSample& sample : overlapping(samples, span)) {
-            const double seconds = sample.span.overlap_s(span);
-            load.seconds += seconds;
-            load.other_cores += seconds * sample.other_cores;
-            load.run_queue_share += seconds * sample.run_queue_share.value_or(0);
-            load.cores = sample.cores;
-            for (const ProgramLoad& program : sample.programs) {
-                core_seconds[program.name] += seconds * program.cores;
-            }
-        }
+    const auto load = host_average(session.telemetry, merged(std::move(spans)));
+    if (!load || load->span.length_s() < shortest_episode_s || waited_share(*load) < least_run_queue_share) {
+        return std::nullopt;
     }
-    // A program is named only if it made a real part of the load.
-    for (const auto& [name, used] : core_seconds) {
-        if (used >= 0.15 * load.other_cores) {
-            load.programs.push_back(name);
-        }
-    }
-    std::ranges::stable_sort(load.programs, std::greater{},
-                             [&](const std::string& name) { return core_seconds[name]; });
-    if (load.seconds > 0) {
-        load.other_cores /= load.seconds;
-        load.run_queue_share /= load.seconds;
-    }
-    return load;
-}
-
-void explain(const Session& session, Finding& finding) {
-    const Load load = load_during(session.telemetry.host, finding.spans);
-    const std::string programs = join(load.programs);
-    finding.headline =
-        fmt::format("Other programs were using the CPU during {}", describe_points(session, finding.results));
-    finding.evidence =
-        fmt::format("For {:.1f} s they kept {:.1f} of {} busy{}", load.seconds, load.other_cores,
-                    counted(load.cores, "core"), programs.empty() ? "" : ", chiefly " + programs);
-    if (load.run_queue_share >= least_run_queue_share) {
-        finding.evidence += fmt::format(", and the timing thread waited for a core {:.0f}% of the time",
-                                        100 * load.run_queue_share);
-    }
-    finding.evidence +=
-        ". Latencies, transfers and a CPU device's results from that time are likely too slow.";
-    finding.action =
-        programs.empty()
-            ? "Find the load with top, which inside a container may not show it; pause it and run again."
-            : fmt::format("Run again once the load has ended, or pause it first: {}.", programs);
-}
-
-/// With no finding, says whether the points that had readings can be called undisturbed.
-void clear_or_doubt(const std::vector<HostSample>& samples, const std::vector<Span>& all,
-                    const std::vector<Span>& beside_gpu, Diagnosis& diagnosis) {
-    const Load load = load_during(samples, all);
-    if (load.seconds == 0) {
-        return;
-    }
-    // A CPU device's own threads make the timing thread wait, so that counts only beside a GPU.
-    const Load gpu_load = load_during(samples, beside_gpu);
-    if (samples.back().span.end_s - samples.front().span.begin_s < shortest_episode_s &&
-        load.other_cores >= least_cores) {
-        diagnosis.not_checked.push_back({id, "the run was too short to tell a load from a passing burst"});
-    } else if (gpu_load.run_queue_share >= least_run_queue_share && gpu_load.seconds >= shortest_episode_s) {
-        diagnosis.not_checked.push_back(
-            {id, fmt::format("the timing thread waited for a core {:.0f}% of the time, and no other program "
-                             "accounts for that; a CPU quota may",
-                             100 * gpu_load.run_queue_share)});
-    } else {
-        diagnosis.passed.push_back(
-            {id, fmt::format("No lasting CPU load in the way: other programs used {:.1f} of {} on average",
-                             load.other_cores, counted(load.cores, "core"))});
-    }
+    return waited_share(*load);
 }
 
 } // namespace
 
 void check_host_load(const Session& session, Diagnosis& diagnosis) {
-    const std::vector<HostSample>& samples = session.telemetry.host;
-    const std::vector<Span> cpu_episodes = episodes(samples, true);
-    const std::vector<Span> gpu_episodes = episodes(samples, false);
-    Finding finding{.id = id, .severity = Severity::warning};
-    std::vector<Span> all;
-    std::vector<Span> beside_gpu;
-    std::size_t unread = 0;
-    for (const MeasuredPoint& point : measured_points(session)) {
-        const bool on_cpu = point.device->kind == DeviceKind::cpu;
-        all.push_back(point.span);
-        if (!on_cpu) {
-            beside_gpu.push_back(point.span);
-        }
-        unread += overlapping(samples, point.span).empty() && !awaits_readings(session, point) ? 1 : 0;
-        for (const Span& episode : on_cpu ? cpu_episodes : gpu_episodes) {
-            if (episode.overlap_s(point.span) > 0) {
-                finding.spans.push_back(episode);
-                finding.results.push_back(point.index);
-                break;
-            }
-        }
+    const HostAnswer answer = scan_host(
+        session, {.disturbs = [&](const HostSample& sample, bool cpu_device) {
+            return disturbs(sample, session.watch ? wants_every_core(*session.watch, sample) : cpu_device);
+        }});
+    answer.coverage.report(session, id, nullptr, diagnosis);
+    if (!answer.affected.empty()) {
+        raise_host_finding(session, answer, explain(session, answer.average),
+                           {LoadKind::cpu, LoadKind::memory}, diagnosis);
+    } else if (const auto waited = unexplained_wait(session)) {
+        diagnosis.not_checked.push_back(
+            {id,
+             fmt::format(
+                 "the timing thread waited for a core {} of the time, and no other program accounts for that",
+                 format_percent(*waited))});
+    } else {
+        clear_host_rule(
+            answer, id,
+            fmt::format("No lasting CPU load in the way: other programs used {:.1f} of {} on average",
+                        answer.average.other_cores, counted(answer.average.cores, "core")),
+            diagnosis);
     }
-    if (unread > 0) {
-        diagnosis.not_checked.push_back({id, gap_reason(session, host_source, unread, all.size())});
-    }
-    if (finding.results.empty()) {
-        clear_or_doubt(samples, all, beside_gpu, diagnosis);
-        return;
-    }
-    finding.spans = merged(std::move(finding.spans));
-    explain(session, finding);
-    diagnosis.findings.push_back(std::move(finding));
 }
 
 } // namespace gpuwb

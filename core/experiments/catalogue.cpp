@@ -4,10 +4,8 @@ namespace gpuwb {
 
 const std::vector<Experiment>& catalogue() {
     static const std::vector<Experiment> all{
-        latency_experiment(),
-        bandwidth_experiment(),
-        gemm_experiment(),
-        aggregation_experiment(),
+        latency_experiment(),     bandwidth_experiment(), gemm_experiment(),
+        aggregation_experiment(), power_experiment(),     interference_experiment(),
     };
     return all;
 }

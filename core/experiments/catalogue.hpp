@@ -14,5 +14,7 @@ Experiment latency_experiment();
 Experiment bandwidth_experiment();
 Experiment gemm_experiment();
 Experiment aggregation_experiment();
+Experiment power_experiment();
+Experiment interference_experiment();
 
 } // namespace gpuwb

@@ -26,7 +26,10 @@ std::vector<T> set_or(const Settings& settings, std::string_view name, std::vect
 
 Value Parameter::parse(std::string_view text) const {
     if (choices.empty()) {
-        const std::uint64_t value = parse_amount(text);
+        const bool has_symbol =
+            !symbol.empty() && lowercase(text).ends_with(symbol) && !lowercase(text).ends_with("m" + symbol);
+        const std::uint64_t value =
+            parse_amount(has_symbol ? text.substr(0, text.size() - symbol.size()) : text);
         if (value < min || value > max) {
             throw InputError(fmt::format("'{}' is out of range; choose from {}", text, valid_values()));
         }
@@ -40,7 +43,8 @@ Value Parameter::parse(std::string_view text) const {
 }
 
 std::string Parameter::valid_values() const {
-    return choices.empty() ? fmt::format("{} to {}", format_exact(min, unit), format_exact(max, unit))
+    return choices.empty() ? fmt::format("{} to {}", format_exact(min, unit), format_exact(max, unit)) +
+                                 (symbol.empty() ? "" : " " + symbol)
                            : join(choices);
 }
 

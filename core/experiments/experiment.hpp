@@ -9,6 +9,7 @@
 namespace gpuwb {
 
 class Bench;
+struct SamplingPolicy;
 
 /// One of `choices` or, where there are none, a number from `min` to `max`.
 struct Parameter {
@@ -19,6 +20,7 @@ struct Parameter {
     Unit unit = Unit::count;
     std::uint64_t min = 1;
     std::uint64_t max = 0;
+    std::string symbol; ///< For a count of some unit: "ms".
 
     /// Choices are read in any case. Throws InputError.
     [[nodiscard]] Value parse(std::string_view text) const;
@@ -78,6 +80,7 @@ struct Experiment {
     std::string id;
     std::string title;
     std::string question;
+    bool on_request = false; ///< It runs only when it is named, being long or loading the machine on purpose.
     std::vector<Parameter> parameters;
     std::vector<MetricInfo> metrics;
     std::vector<View> views;
@@ -88,6 +91,8 @@ struct Experiment {
     Footprint (*footprint)(const Params& params) = nullptr;
     /// Samples one point and verifies its output. Throws Unsupported or WrongResult.
     Measurement (*measure)(const Params& params, Bench& bench) = nullptr;
+    /// How long a point samples, for a test that does not use the sampler.
+    double (*seconds)(const Params& params, const SamplingPolicy& policy) = nullptr;
 
     [[nodiscard]] const Parameter* parameter(std::string_view name) const;
     [[nodiscard]] const MetricInfo* metric(std::string_view metric_id) const;

@@ -27,7 +27,7 @@ std::vector<ChosenTest> chosen_tests(const Request& request) {
     std::vector<ChosenTest> tests;
     for (const Experiment& experiment : catalogue()) {
         ids.push_back(experiment.id);
-        if (is_chosen(request.tests, experiment.id)) {
+        if (request.tests.empty() ? !experiment.on_request : is_chosen(request.tests, experiment.id)) {
             tests.push_back({&experiment, {}});
         }
     }
@@ -134,18 +134,6 @@ void check_devices(const Request& request, const Inventory& inventory) {
     }
 }
 
-std::string shell_word(const std::string& word) {
-    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789-_.,:=^";
-    if (!word.empty() && lowercase(word).find_first_not_of(plain) == std::string::npos) {
-        return word;
-    }
-    std::string quoted = "'";
-    for (const char c : word) {
-        quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    }
-    return quoted + "'";
-}
-
 std::string size_text(std::uint64_t bytes) {
     return format_quantity(static_cast<double>(bytes), Unit::bytes);
 }
@@ -199,20 +187,21 @@ std::optional<std::string> misfit(const Footprint& footprint, const DeviceInfo& 
 }
 
 std::string command_line(const Request& request) {
-    std::string command = "gpuwb run";
-    for (const std::string& test : request.tests) {
-        command += " " + shell_word(test);
-    }
+    std::vector<std::string> words{"gpuwb", "run"};
+    words.insert(words.end(), request.tests.begin(), request.tests.end());
     for (const std::string& device : request.devices) {
-        command += " -d " + shell_word(device);
+        words.insert(words.end(), {"-d", device});
     }
     if (request.preset != Preset::quick) {
-        command += fmt::format(" --preset {}", name_of(request.preset));
+        words.insert(words.end(), {"--preset", std::string(name_of(request.preset))});
     }
     for (const std::string& setting : request.settings) {
-        command += " --set " + shell_word(setting);
+        words.insert(words.end(), {"--set", setting});
     }
-    return command;
+    if (request.sensors_off) {
+        words.emplace_back("--no-sensors");
+    }
+    return shell_words(words);
 }
 
 double expected_seconds(const Point& point, Preset preset, std::span<const DeviceInfo> devices) {
@@ -228,7 +217,9 @@ double expected_seconds(const Point& point, Preset preset, std::span<const Devic
     constexpr double host_bytes_per_second = 1.5e9; // making inputs and checking outputs
     // A GPU's samples settle early; a CPU's mostly use the whole budget.
     const SamplingPolicy policy = policy_of(preset);
-    const double sampling_s = device->kind == DeviceKind::cpu ? policy.budget_s : 1.8 * policy.at_least_s;
+    const double sampling_s = experiment->seconds != nullptr    ? experiment->seconds(point.params, policy)
+                              : device->kind == DeviceKind::cpu ? policy.budget_s
+                                                                : 1.8 * policy.at_least_s;
     return policy.warm_up_s + sampling_s + static_cast<double>(footprint.host_bytes) / host_bytes_per_second;
 }
 
@@ -238,10 +229,12 @@ Progress progress_of(const Session& session) {
     };
     double done_s = 0;
     double took_s = 0;
+    // In a rerun, the results that were kept are no guide, and no part of the work.
+    const double began_s = session.reruns.empty() ? 0 : session.reruns.back().begin_s;
     for (const Result& result : session.results) {
-        if (result.measurement) {
+        if (result.measurement && result.measurement->span.begin_s >= began_s) {
             done_s += expected_s(result.point);
-            took_s = result.measurement->span.end_s;
+            took_s = result.measurement->span.end_s - began_s;
         }
     }
     double pending_s = 0;
@@ -255,7 +248,7 @@ Progress progress_of(const Session& session) {
     constexpr double prior_s = 4;
     const double pace = (took_s + prior_s) / (done_s + prior_s);
     const double in_point_s =
-        std::min(session.duration_s - took_s, pace * expected_s(session.pending.front()));
+        std::min(session.duration_s - began_s - took_s, pace * expected_s(session.pending.front()));
     return {.share = done_s / (done_s + pending_s), .left_s = pace * pending_s - in_point_s};
 }
 

@@ -20,7 +20,7 @@ enum class Ceiling { none, link, memory };
 struct Subject {
     std::vector<std::string> metrics; ///< All of one unit.
     Filter filter;
-    std::vector<std::string> x; ///< One numeric parameter, or several that make a shape.
+    std::vector<std::string> x; ///< One numeric parameter, several that make a shape, or none.
     Pick pick = Pick::all;
     Ceiling ceiling = Ceiling::none;
 };
@@ -28,7 +28,8 @@ struct Subject {
 enum class ViewKind {
     sweep,        ///< Median and spread against `x`.
     distribution, ///< A histogram of each point's samples.
-    bars          ///< One bar for each point and metric.
+    bars,         ///< One bar for each point and metric.
+    timeline      ///< Each point's samples against the time at which they were taken.
 };
 
 /// Every experiment also gets a table of all its results.

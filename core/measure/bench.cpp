@@ -1,15 +1,76 @@
 #include "core/measure/bench.hpp"
 
 namespace gpuwb {
+namespace {
+
+constexpr std::uint64_t clock_probe_ns = 100'000;
+// NVIDIA's drivers let a context run for about 2 ms before another has its turn.
+constexpr std::uint64_t slice_probe_ns = 4'000'000;
+// Long enough to tell a rival from a desktop that draws a frame now and then.
+constexpr std::uint64_t confirming_probe_ns = 40'000'000;
+
+} // namespace
+
+std::optional<double> Bench::probe_clock_mhz() {
+    const auto probe = instruments_.probes ? device_->probe(clock_probe_ns) : std::nullopt;
+    if (!probe || probe->running_ns < clock_probe_ns / 2) {
+        return std::nullopt;
+    }
+    return 1e3 * static_cast<double>(probe->cycles) / static_cast<double>(probe->running_ns);
+}
+
+void Bench::probe_time_slices(Conditions& conditions) {
+    auto probe = instruments_.probes ? device_->probe(slice_probe_ns) : std::nullopt;
+    if (probe && probe->taken_ns > 0) {
+        probe = device_->probe(confirming_probe_ns);
+    }
+    if (probe && probe->running_ns > 0) {
+        const double share =
+            static_cast<double>(probe->taken_ns) / static_cast<double>(probe->taken_ns + probe->running_ns);
+        conditions.taken_share = std::max(share, conditions.taken_share.value_or(0));
+        conditions.longest_slice_s = std::max(static_cast<double>(probe->longest_slice_ns) / 1e9,
+                                              conditions.longest_slice_s.value_or(0));
+    }
+}
 
 Samples Bench::sample(Workload& workload, Reading reading, Repeats repeats, double least_warm_up_s) {
+    Conditions conditions;
+    probe_time_slices(conditions);
+    conditions.clock_before_mhz = probe_clock_mhz();
+    std::optional<double> throttled_s = instruments_.throttled_s();
+    const auto starting = [&] {
+        conditions.clock_first_mhz = probe_clock_mhz();
+        throttled_s = instruments_.throttled_s();
+    };
     SamplingPolicy policy = policy_;
     policy.warm_up_s = std::max(policy.warm_up_s, least_warm_up_s);
-    return gpuwb::sample(workload, reading, repeats, policy, now_);
+    Samples samples = sampling_
+                          ? sampling_(workload, reading, repeats)
+                          : gpuwb::sample(workload, reading, repeats, policy, instruments_.now, starting);
+
+    conditions.clock_last_mhz = probe_clock_mhz();
+    if (const auto after_s = instruments_.throttled_s(); throttled_s && after_s) {
+        conditions.throttled_s = *after_s - *throttled_s;
+    }
+    probe_time_slices(conditions);
+    samples.measurement.conditions = conditions;
+    return samples;
+}
+
+Measurement Bench::with_sampling(Sampling sampling, const std::function<Measurement()>& measure) {
+    sampling_ = std::move(sampling);
+    try {
+        Measurement measurement = measure();
+        sampling_ = nullptr;
+        return measurement;
+    } catch (...) {
+        sampling_ = nullptr;
+        throw;
+    }
 }
 
 std::span<const std::byte> Bench::output_of(Workload& workload) {
-    now_();
+    instruments_.now();
     const std::uint64_t bytes = workload.output_bytes();
     // Kept while it is near the size needed: fresh pages are slow, but no footprint allows for much to spare.
     if (output_.span().size() < bytes || output_.span().size() > bytes + 64 * mib) {

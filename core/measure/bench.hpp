@@ -2,26 +2,53 @@
 
 #include "core/measure/inputs.hpp"
 #include "core/measure/sampler.hpp"
+#include "core/model/telemetry.hpp"
 
 #include <any>
 
 namespace gpuwb {
 
+/// What the worker lends to a measurement. All but `now` may be left out.
+struct Instruments {
+    /// Reads the session's clock; each call also shows that the point is still making progress.
+    std::function<double()> now;
+    bool probes = false; ///< Whether the device's probe may be run.
+    std::function<std::optional<double>()> throttled_s = [] { return std::nullopt; };
+    std::function<std::optional<GpuSample>()> gpu_sample = [] { return std::nullopt; };
+    /// Returns once the load is at work, or has stopped. Throws Unsupported if it cannot run here.
+    std::function<void(LoadKind, bool on)> switch_load = [](LoadKind, bool) {
+        throw Unsupported("no load can be started here");
+    };
+};
+
 /// What an experiment measures with: an open device, the sampler, and host memory kept from point to point.
 class Bench {
 public:
-    /// `now` reads the session's clock; each call also shows that the point is still making progress.
-    Bench(Device& device, SamplingPolicy policy, std::function<double()> now)
-        : device_(&device), policy_(policy), now_(std::move(now)) {}
+    /// Takes the sampler's place, and keeps its contract on spoiling the output and counting what it takes.
+    using Sampling = std::function<Samples(Workload&, Reading, Repeats)>;
+
+    Bench(Device& device, DeviceInfo info, SamplingPolicy policy, Instruments instruments)
+        : device_(&device), info_(std::move(info)), policy_(policy), instruments_(std::move(instruments)) {}
+
+    [[nodiscard]] const DeviceInfo& device() const { return info_; }
+    [[nodiscard]] const SamplingPolicy& policy() const { return policy_; }
+    [[nodiscard]] const Instruments& instruments() const { return instruments_; }
 
     template <class Spec>
     std::unique_ptr<Workload> prepare(const Spec& spec) {
-        now_();
+        instruments_.now();
         return device_->prepare(spec);
     }
 
-    /// `least_warm_up_s` lengthens the preset's warm-up.
+    /// Also reads the point's Conditions. `least_warm_up_s` lengthens the preset's warm-up.
     Samples sample(Workload& workload, Reading reading, Repeats repeats, double least_warm_up_s = 0);
+
+    /// Calls `measure`, in which `sample` then uses `sampling`. One test can thus time another's workload in
+    /// a way of its own, and have it prepared and verified as ever.
+    Measurement with_sampling(Sampling sampling, const std::function<Measurement()>& measure);
+
+    /// The core clock at this moment, where the device's probe can read it.
+    std::optional<double> probe_clock_mhz();
 
     /// Valid until the next call.
     std::span<const std::byte> output_of(Workload& workload);
@@ -39,9 +66,13 @@ public:
     }
 
 private:
+    void probe_time_slices(Conditions& conditions);
+
     Device* device_;
+    DeviceInfo info_;
     SamplingPolicy policy_;
-    std::function<double()> now_;
+    Instruments instruments_;
+    Sampling sampling_;
     std::string input_key_;
     std::any input_;
     RawArray<std::byte> output_{0};

@@ -27,6 +27,18 @@ std::vector<double> valid_readings(const std::vector<Timing>& timings, Reading r
     return values;
 }
 
+Metric metric_of(std::string id, Unit unit, std::vector<double> values, const Samples& samples) {
+    if (values.empty()) {
+        throw std::runtime_error(fmt::format("the timer gave zero or a negative time in all {} samples of {}",
+                                             samples.timings.size(), id));
+    }
+    const Summary summary = summarise(values);
+    const std::size_t invalid = samples.timings.size() - values.size();
+    return {std::move(id), unit, std::move(values), invalid, summary};
+}
+
+} // namespace
+
 bool is_settled(const std::vector<Timing>& timings, Reading reading, double tolerance) {
     std::vector<double> values = valid_readings(timings, reading);
     if (values.size() < fewest_to_settle) {
@@ -43,22 +55,9 @@ bool is_settled(const std::vector<Timing>& timings, Reading reading, double tole
            std::max(first.low - last.high, last.low - first.high) <= allowed;
 }
 
-/// How many things of `each_s` fill `total_s`, from 1 to `most`.
 unsigned fitting(double total_s, double each_s, double most) {
     return each_s > 0 ? static_cast<unsigned>(std::clamp(std::ceil(total_s / each_s), 1.0, most)) : 1;
 }
-
-Metric metric_of(std::string id, Unit unit, std::vector<double> values, const Samples& samples) {
-    if (values.empty()) {
-        throw std::runtime_error(fmt::format("the timer gave zero or a negative time in all {} samples of {}",
-                                             samples.timings.size(), id));
-    }
-    const Summary summary = summarise(values);
-    const std::size_t invalid = samples.timings.size() - values.size();
-    return {std::move(id), unit, std::move(values), invalid, summary};
-}
-
-} // namespace
 
 SamplingPolicy policy_of(Preset preset) {
     constexpr auto policies = std::to_array<SamplingPolicy>({
@@ -70,7 +69,7 @@ SamplingPolicy policy_of(Preset preset) {
 }
 
 Samples sample(Workload& workload, Reading reading, Repeats repeats, const SamplingPolicy& policy,
-               const std::function<double()>& now) {
+               const std::function<double()>& now, const std::function<void()>& starting) {
     Samples samples;
     Measurement& measurement = samples.measurement;
     std::vector<Timing>& timings = samples.timings;
@@ -93,6 +92,7 @@ Samples sample(Workload& workload, Reading reading, Repeats repeats, const Sampl
     workload.spoil_output();
 
     timings.reserve(policy.max_samples);
+    starting();
     measurement.span.begin_s = now();
     for (std::size_t batch = 1; timings.size() < policy.max_samples;) {
         batch = std::min(batch, policy.max_samples - timings.size());

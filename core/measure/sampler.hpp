@@ -29,9 +29,16 @@ struct Samples {
 
 /// Warms the workload up, spoils its output, then samples until the median of `reading` is tight and steady,
 /// the budget is spent or the samples are at their limit; there are at least three. `now` reads the session's
-/// clock and is called between batches only.
-Samples sample(Workload& workload, Reading reading, Repeats repeats, const SamplingPolicy& policy,
-               const std::function<double()>& now);
+/// clock and is called between batches only; `starting` is called just before the first sample.
+Samples sample(
+    Workload& workload, Reading reading, Repeats repeats, const SamplingPolicy& policy,
+    const std::function<double()>& now, const std::function<void()>& starting = [] {});
+
+/// Whether the median of the readings is tight and steady.
+bool is_settled(const std::vector<Timing>& timings, Reading reading, double tolerance);
+
+/// How many things of `each_s` fill `total_s`, from 1 to `most`.
+unsigned fitting(double total_s, double each_s, double most);
 
 /// The valid readings as a metric. Throws if there are none.
 Metric duration_metric(std::string id, const Samples& samples, Reading reading);

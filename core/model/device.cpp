@@ -83,6 +83,10 @@ std::string card_label(const std::string& card, std::span<const DeviceInfo> all)
 }
 
 std::string describe(const DeviceInfo& device) {
+    if (device.compute_units == 0) { // known from its sensors only
+        return fmt::format("{}, driver {}, at {}", kind_label(device.kind), device.driver,
+                           device.pci_address.value_or("an unknown address"));
+    }
     std::string text =
         fmt::format("{}, {}, {}, {}", kind_label(device.kind), counted(device.compute_units, "compute unit"),
                     format_quantity(static_cast<double>(device.memory_bytes), Unit::bytes), device.driver);

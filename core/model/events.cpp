@@ -12,6 +12,38 @@ void fold(Session& session, RunStarted event) {
                .pending = {event.points.begin(), event.points.end()}};
 }
 
+void fold(Session& session, RerunStarted event) {
+    session = std::move(event.earlier);
+    Rerun& rerun = session.reruns.emplace_back(Rerun{std::move(event.started), session.duration_s});
+    std::vector<bool> replaced(session.results.size());
+    for (const std::size_t index : event.indices) {
+        session.pending.push_back(session.results.at(index).point);
+        rerun.replaced.push_back(std::move(session.results[index]));
+        replaced[index] = true;
+    }
+    std::vector<Result> kept;
+    for (std::size_t i = 0; i < replaced.size(); ++i) {
+        if (!replaced[i]) {
+            kept.push_back(std::move(session.results[i]));
+        }
+    }
+    session.results = std::move(kept);
+}
+
+void fold(Session& session, Inventory cards) {
+    session.devices = std::move(cards.devices);
+    session.problems = std::move(cards.problems);
+}
+
+void fold(Session& session, Baseline baseline) {
+    session.telemetry.baselines.push_back(std::move(baseline));
+}
+
+void fold(Session& session, Watch watch) {
+    session.duration_s = std::max(session.duration_s, watch.span.end_s);
+    session.watch = std::move(watch);
+}
+
 void fold(Session& session, HostInfo host) {
     session.host = std::move(host);
 }
@@ -43,8 +75,15 @@ void fold(Session& session, SensorGap gap) {
 }
 
 void fold(Session& session, RunEnded event) {
-    for (Point& point : session.pending) {
-        session.results.push_back({std::move(point), Status::cancelled, "the run was stopped first"});
+    if (session.reruns.empty()) {
+        for (Point& point : session.pending) {
+            session.results.push_back({std::move(point), Status::cancelled, "the run was stopped first"});
+        }
+    } else {
+        std::vector<Result>& replaced = session.reruns.back().replaced;
+        const auto unreached = replaced.end() - static_cast<std::ptrdiff_t>(session.pending.size());
+        std::move(unreached, replaced.end(), std::back_inserter(session.results));
+        replaced.erase(unreached, replaced.end());
     }
     session.pending.clear();
     session.duration_s = std::max(session.duration_s, event.time_s);
@@ -54,6 +93,12 @@ void fold(Session& session, RunEnded event) {
 
 void fold_into(Session& session, Event event) {
     std::visit([&](auto& content) { fold(session, std::move(content)); }, event);
+}
+
+void forget_before(Session& session, double time_s) {
+    const auto is_old = [time_s](const auto& sample) { return sample.span.end_s < time_s; };
+    std::erase_if(session.telemetry.host, is_old);
+    std::erase_if(session.telemetry.gpu, is_old);
 }
 
 } // namespace gpuwb

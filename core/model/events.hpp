@@ -11,14 +11,26 @@ struct RunStarted {
     std::vector<Point> points;
 };
 
+/// Takes the place of RunStarted. The results that `indices` name become pending, in that order.
+struct RerunStarted {
+    std::string started;
+    Session earlier;
+    std::vector<std::size_t> indices;
+};
+
 struct RunEnded {
     double time_s = 0;
 };
 
-/// A Result is for the first pending point.
-using Event = std::variant<RunStarted, HostInfo, Result, HostSample, GpuSample, SensorGap, RunEnded>;
+/// A Result is for the first pending point. An Inventory lists the cards that a watch's sensors found.
+using Event = std::variant<RunStarted, RerunStarted, HostInfo, Inventory, Result, HostSample, GpuSample,
+                           SensorGap, Baseline, Watch, RunEnded>;
 
-/// Folds one event into the session. Points still pending when the run ends become `cancelled`.
+/// Folds one event into the session. Points still pending when the run ends become `cancelled` or, in a
+/// rerun, get their earlier results back.
 void fold_into(Session& session, Event event);
+
+/// Drops the readings that ended before `time_s`, so that live sensors need bounded memory.
+void forget_before(Session& session, double time_s);
 
 } // namespace gpuwb

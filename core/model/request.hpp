@@ -15,6 +15,7 @@ struct Request {
     std::vector<std::string> devices; ///< Empty: all.
     Preset preset = Preset::quick;
     std::vector<std::string> settings; ///< Each "NAME=V[,V...]" or "TEST.NAME=V[,V...]".
+    bool sensors_off = false;
 
     bool operator==(const Request&) const = default;
 };

@@ -41,8 +41,24 @@ struct Metric {
     std::vector<double> samples; ///< In the order taken; never empty, and each finite and positive.
     std::uint64_t invalid = 0;   ///< Readings left out because the timer gave zero or less.
     Summary summary;             ///< Derived from `samples`; not stored.
+    /// For a series over time: when each sample ended, from the start of the load. Otherwise empty.
+    std::vector<double> times_s;
 
     bool operator==(const Metric&) const = default;
+};
+
+/// What the timing thread itself read around a point, which no driver's lag blurs. Empty fields are unknown.
+struct Conditions {
+    // The core clock, from the device's own counters.
+    std::optional<double> clock_before_mhz; ///< Before the warm-up.
+    std::optional<double> clock_first_mhz;  ///< As sampling began.
+    std::optional<double> clock_last_mhz;   ///< As it ended.
+    /// The part of a probe kernel's time that other contexts took, before or after the point: the larger.
+    std::optional<double> taken_share;
+    std::optional<double> longest_slice_s; ///< That they took at once.
+    std::optional<double> throttled_s;     ///< By a CPU quota during sampling, summed over the CPUs.
+
+    bool operator==(const Conditions&) const = default;
 };
 
 /// What the sampler found at a point whose output was right.
@@ -52,6 +68,7 @@ struct Measurement {
     std::uint64_t repeats = 1; ///< Operations averaged in each sample.
     bool settled = false;      ///< The median was as tight and steady as the preset asks.
     std::vector<Metric> metrics;
+    Conditions conditions;
 
     bool operator==(const Measurement&) const = default;
 };

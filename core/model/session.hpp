@@ -23,6 +23,24 @@ struct HostInfo {
 /// "lab-3 (Debian 12, Linux 6.1; Xeon 8480)", less whatever is unknown.
 std::string describe(const HostInfo& host);
 
+/// A time in which the sensors ran and nothing was measured.
+struct Watch {
+    std::vector<std::string> command; ///< The user's program; empty if only the machine itself was watched.
+    Span span;
+    std::uint64_t exit_code = 0; ///< As a shell gives it: 128 and its number for a signal.
+
+    bool operator==(const Watch&) const = default;
+};
+
+/// Points that were measured again. The session's clock goes on from where it had ended.
+struct Rerun {
+    std::string started;
+    double begin_s = 0;
+    std::vector<Result> replaced;
+
+    bool operator==(const Rerun&) const = default;
+};
+
 /// One run. Only `fold_into` (events.hpp) and the file reader change it.
 struct Session {
     std::string product_version;
@@ -34,6 +52,8 @@ struct Session {
     std::vector<Problem> problems;
     std::vector<Result> results;
     Telemetry telemetry;
+    std::optional<Watch> watch; ///< Such a session has no results.
+    std::vector<Rerun> reruns;
     std::deque<Point> pending; ///< Still to measure, in order; empty once the run has ended. Not stored.
 
     [[nodiscard]] std::size_t count(Status status) const;

@@ -1,31 +1,63 @@
 #pragma once
 
+#include "core/model/names.hpp"
 #include "core/model/time.hpp"
 
 #include <cstdint>
-#include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
 namespace gpuwb {
+
+/// A load that the product can start itself.
+enum class LoadKind { cpu, memory, disk, gpu };
+constexpr auto names(LoadKind /*tag*/) {
+    return std::to_array<std::string_view>({"cpu", "memory", "disk", "gpu"});
+}
+
+/// "CPU", "memory", "disk" or "GPU".
+constexpr std::string_view label_of(LoadKind kind) {
+    return kind == LoadKind::cpu ? "CPU" : kind == LoadKind::gpu ? "GPU" : name_of(kind);
+}
 
 struct ProgramLoad {
     std::string name;
     double cores = 0;
+    double disk_bytes_per_second = 0;
 
     bool operator==(const ProgramLoad&) const = default;
 };
 
-/// Averages over `span`, on the CPUs that the worker may use.
+/// Averages over `span`, on the CPUs that the worker may use. "Own" work is the worker's, its children's and
+/// its parent's, or a watched program's. Empty fields are unknown.
 struct HostSample {
     Span span;
     std::uint64_t cores = 0;
-    double other_cores = 0;                ///< Busy time that is neither the worker's nor its parent's.
+    double other_cores = 0;
     std::optional<double> run_queue_share; ///< The part of the span that the timing thread waited for a CPU.
     std::vector<ProgramLoad> programs;     ///< The busiest others; looked up only under load.
+    std::optional<double> own_cores;
+    std::optional<double> stolen_cores;    ///< Taken by a hypervisor.
+    std::optional<double> throttled_share; ///< The part of the span that a CPU quota stopped us.
+    std::optional<double> quota_cores;
+    // The parts of the span in which some task on the host was stalled.
+    std::optional<double> cpu_stall_share;
+    std::optional<double> io_stall_share;
+    std::optional<double> memory_stall_share;
+    std::optional<double> disk_busy_share; ///< Of the busiest disk.
+    std::optional<double> other_disk_bytes_per_second;
+    std::optional<double> own_disk_bytes_per_second;
+    std::optional<double> sensor_cores; ///< What reading the sensors cost.
+    std::vector<LoadKind> own_loads;    ///< Switched on by the user. They count as other programs.
 
     bool operator==(const HostSample&) const = default;
+};
+
+/// Another process with a context on a GPU.
+struct GpuClient {
+    std::string name; ///< Empty if the system does not tell.
+    std::optional<double> busy_share;
+
+    bool operator==(const GpuClient&) const = default;
 };
 
 /// A reading taken at the end of `span`, which began at the reading before. Empty fields are unknown.
@@ -37,11 +69,45 @@ struct GpuSample {
     std::optional<double> power_w;
     std::optional<double> power_limit_w;
     std::optional<double> temperature_c;
-    std::optional<bool> power_capped; ///< The driver says that it holds the clock down for power.
+    std::optional<bool> power_capped; ///< The driver holds the clock down for power.
     std::optional<std::uint64_t> link_generation;
     std::optional<std::uint64_t> link_width;
+    std::optional<bool> heat_capped;
+    bool caps_inferred = false; ///< The two caps come from readings near their limits, not from the driver.
+    std::optional<double> memory_clock_mhz;
+    std::optional<double> default_power_limit_w;
+    std::optional<double> busy_share;
+    std::optional<std::string> saving_mode; ///< The driver's setting, if it trades speed for power.
+    std::vector<GpuClient> others;
+    bool others_complete = false; ///< No process can be missing from `others`.
+    std::optional<bool> in_use;   ///< Our own work has a context on the card.
 
     bool operator==(const GpuSample&) const = default;
+};
+
+/// The host's settings that cost speed. Empty fields are unknown.
+struct HostSettings {
+    std::optional<std::string> frequency_driver;
+    std::optional<std::string> governor;
+    std::optional<std::string> energy_preference;
+    std::optional<std::string> platform_profile;
+    std::optional<std::string> aspm_policy;
+    std::optional<bool> on_battery;
+    // Of the fullest disk among those that hold the usual folders.
+    std::optional<std::string> disk_folder; ///< "home", "temporary".
+    std::optional<std::uint64_t> disk_bytes;
+    std::optional<std::uint64_t> free_disk_bytes;
+
+    bool operator==(const HostSettings&) const = default;
+};
+
+/// A time in which only the sensors ran, before a device was opened or a watched program started.
+/// In a watch, one of no length marks a change of the settings.
+struct Baseline {
+    Span span;
+    HostSettings settings;
+
+    bool operator==(const Baseline&) const = default;
 };
 
 /// A sensor that gave nothing, and why.
@@ -53,11 +119,12 @@ struct SensorGap {
 };
 constexpr const char* host_source = "host";
 
-/// Samples are in order of time.
+/// Each list is in order of time. Only the readings of different cards may share a span.
 struct Telemetry {
     std::vector<HostSample> host;
     std::vector<GpuSample> gpu;
     std::vector<SensorGap> gaps;
+    std::vector<Baseline> baselines;
 
     bool operator==(const Telemetry&) const = default;
 };

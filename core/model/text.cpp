@@ -50,6 +50,20 @@ std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string shell_words(const std::vector<std::string>& words) {
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyz0123456789-_.,:=^/";
+    std::vector<std::string> texts;
+    for (const std::string& word : words) {
+        const bool bare = !word.empty() && lowercase(word).find_first_not_of(plain) == std::string::npos;
+        std::string& text = texts.emplace_back(bare ? "" : "'");
+        for (const char c : word) {
+            text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+        }
+        text += bare ? "" : "'";
+    }
+    return join(texts, " ");
+}
+
 std::string printable(std::string_view text) {
     std::string safe;
     unsigned char previous = 0;

@@ -21,6 +21,9 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 /// "1 point", "2 points".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// The words as a shell would read them back.
+std::string shell_words(const std::vector<std::string>& words);
+
 /// Replaces control characters, so that text from a driver or a file cannot steer a terminal.
 std::string printable(std::string_view text);
 

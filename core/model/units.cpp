@@ -52,6 +52,9 @@ std::string with_prefix(double value, Unit unit, bool trailing_zeros) {
     if (unit == Unit::share) {
         return three_digits(value * 100, trailing_zeros) + "%";
     }
+    if (unit == Unit::ratio) {
+        return three_digits(value, trailing_zeros) + "×";
+    }
     Prefix prefix = value == 0 ? decimal.front() : prefixes_of(unit).front();
     for (const Prefix& candidate : prefixes_of(unit)) {
         if (std::abs(value) >= candidate.factor * 0.9995) { // 999.5 would print as 1000
@@ -123,6 +126,10 @@ std::string format_exact(std::uint64_t value, Unit unit) {
         }
     }
     return fmt::format("{} {}B", shortest, symbol);
+}
+
+std::string format_percent(double share) {
+    return fmt::format("{:.0f}%", 100 * share);
 }
 
 std::string format_clock(double seconds) {

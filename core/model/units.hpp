@@ -11,9 +11,22 @@ constexpr std::uint64_t mib = 1024 * kib;
 constexpr std::uint64_t gib = 1024 * mib;
 
 /// Values are always held in these base units; prefixes are added only for display.
-enum class Unit { count, share, bytes, seconds, bytes_per_second, flop_per_second, rows_per_second };
+enum class Unit {
+    count,
+    share,
+    bytes,
+    seconds,
+    bytes_per_second,
+    flop_per_second,
+    rows_per_second,
+    ratio,
+    hertz,
+    watts,
+    flop_per_joule
+};
 constexpr auto names(Unit /*tag*/) {
-    return std::to_array<std::string_view>({"count", "share", "B", "s", "B/s", "FLOP/s", "rows/s"});
+    return std::to_array<std::string_view>(
+        {"count", "share", "B", "s", "B/s", "FLOP/s", "rows/s", "ratio", "Hz", "W", "FLOP/J"});
 }
 
 /// Three significant digits and a prefix: "10.2 µs", "3.09 TB/s". Sizes take binary prefixes, rates decimal.
@@ -24,6 +37,9 @@ std::string format_tick(double value, Unit unit);
 
 /// A size or a count without rounding, in a form that parse_amount reads back: "64 KiB", "40 MB", "2^24".
 std::string format_exact(std::uint64_t value, Unit unit);
+
+/// A share in whole percent: "22%".
+std::string format_percent(double share);
 
 /// Minutes and seconds: "1:07".
 std::string format_clock(double seconds);

@@ -15,6 +15,9 @@ void complete(Result& result) {
         if (metric.samples.empty() || std::ranges::min(metric.samples) <= 0) {
             throw JsonError("should have samples of " + metric.id + ", all above 0");
         }
+        if (!metric.times_s.empty() && metric.times_s.size() != metric.samples.size()) {
+            throw JsonError("should have as many times as samples of " + metric.id + ", or none");
+        }
         metric.summary = summarise(metric.samples);
     }
 }

@@ -4,7 +4,7 @@
 #include "core/storage/json.hpp"
 
 // The model's JSON form, shared by the session file and the worker's protocol. These names are the file
-// format: resources/session.schema.json describes them, and a member added later must be optional.
+// format: resources/session.schema.json describes them, and a member added later must use `if_any`.
 namespace gpuwb {
 
 /// Checks a result that was read, and derives its summaries. Throws JsonError.
@@ -60,6 +60,7 @@ void fields(Io& io, Request& request) {
     io("devices", request.devices);
     io("preset", request.preset);
     io("settings", request.settings);
+    io.if_any("sensors_off", request.sensors_off);
 }
 
 template <class Io>
@@ -75,6 +76,17 @@ void fields(Io& io, Metric& metric) {
     io("unit", metric.unit);
     io("invalid", metric.invalid);
     io("samples", metric.samples);
+    io.if_any("times_s", metric.times_s);
+}
+
+template <class Io>
+void fields(Io& io, Conditions& conditions) {
+    io.if_any("clock_before_mhz", conditions.clock_before_mhz);
+    io.if_any("clock_first_mhz", conditions.clock_first_mhz);
+    io.if_any("clock_last_mhz", conditions.clock_last_mhz);
+    io.if_any("taken_share", conditions.taken_share);
+    io.if_any("longest_slice_s", conditions.longest_slice_s);
+    io.if_any("throttled_s", conditions.throttled_s);
 }
 
 template <class Io>
@@ -84,6 +96,7 @@ void fields(Io& io, Measurement& measurement) {
     io("repeats", measurement.repeats);
     io("settled", measurement.settled);
     io("metrics", measurement.metrics);
+    io.if_any("conditions", measurement.conditions);
 }
 
 template <class Io>
@@ -101,6 +114,7 @@ template <class Io>
 void fields(Io& io, ProgramLoad& program) {
     io("name", program.name);
     io("cores", program.cores);
+    io.if_any("disk_bytes_per_second", program.disk_bytes_per_second);
 }
 
 template <class Io>
@@ -110,6 +124,24 @@ void fields(Io& io, HostSample& sample) {
     io("other_cores", sample.other_cores);
     io("run_queue_share", sample.run_queue_share);
     io("programs", sample.programs);
+    io.if_any("own_cores", sample.own_cores);
+    io.if_any("stolen_cores", sample.stolen_cores);
+    io.if_any("throttled_share", sample.throttled_share);
+    io.if_any("quota_cores", sample.quota_cores);
+    io.if_any("cpu_stall_share", sample.cpu_stall_share);
+    io.if_any("io_stall_share", sample.io_stall_share);
+    io.if_any("memory_stall_share", sample.memory_stall_share);
+    io.if_any("disk_busy_share", sample.disk_busy_share);
+    io.if_any("other_disk_bytes_per_second", sample.other_disk_bytes_per_second);
+    io.if_any("own_disk_bytes_per_second", sample.own_disk_bytes_per_second);
+    io.if_any("sensor_cores", sample.sensor_cores);
+    io.if_any("own_loads", sample.own_loads);
+}
+
+template <class Io>
+void fields(Io& io, GpuClient& client) {
+    io("name", client.name);
+    io("busy_share", client.busy_share);
 }
 
 template <class Io>
@@ -124,6 +156,34 @@ void fields(Io& io, GpuSample& sample) {
     io("power_capped", sample.power_capped);
     io("link_generation", sample.link_generation);
     io("link_width", sample.link_width);
+    io.if_any("heat_capped", sample.heat_capped);
+    io.if_any("caps_inferred", sample.caps_inferred);
+    io.if_any("memory_clock_mhz", sample.memory_clock_mhz);
+    io.if_any("default_power_limit_w", sample.default_power_limit_w);
+    io.if_any("busy_share", sample.busy_share);
+    io.if_any("saving_mode", sample.saving_mode);
+    io.if_any("others", sample.others);
+    io.if_any("others_complete", sample.others_complete);
+    io.if_any("in_use", sample.in_use);
+}
+
+template <class Io>
+void fields(Io& io, HostSettings& settings) {
+    io("frequency_driver", settings.frequency_driver);
+    io("governor", settings.governor);
+    io("energy_preference", settings.energy_preference);
+    io("platform_profile", settings.platform_profile);
+    io("aspm_policy", settings.aspm_policy);
+    io("on_battery", settings.on_battery);
+    io("disk_folder", settings.disk_folder);
+    io("disk_bytes", settings.disk_bytes);
+    io("free_disk_bytes", settings.free_disk_bytes);
+}
+
+template <class Io>
+void fields(Io& io, Baseline& baseline) {
+    fields(io, baseline.span);
+    io("settings", baseline.settings);
 }
 
 template <class Io>
@@ -137,6 +197,21 @@ void fields(Io& io, Telemetry& telemetry) {
     io("host", telemetry.host);
     io("gpu", telemetry.gpu);
     io("gaps", telemetry.gaps);
+    io.if_any("baselines", telemetry.baselines);
+}
+
+template <class Io>
+void fields(Io& io, Watch& watch) {
+    io("command", watch.command);
+    fields(io, watch.span);
+    io("exit_code", watch.exit_code);
+}
+
+template <class Io>
+void fields(Io& io, Rerun& rerun) {
+    io("started", rerun.started);
+    io("begin_s", rerun.begin_s);
+    io("replaced", rerun.replaced);
 }
 
 template <class Io>
@@ -150,6 +225,8 @@ void fields(Io& io, Session& session) {
     io("problems", session.problems);
     io("results", session.results);
     io("telemetry", session.telemetry);
+    io.if_any("watch", session.watch);
+    io.if_any("reruns", session.reruns);
 }
 
 } // namespace gpuwb

@@ -37,6 +37,13 @@ public:
     void operator()(std::string_view key, const T& value) {
         member(key).write(value);
     }
+    /// Adds a member unless it has its default value.
+    template <class T>
+    void if_any(std::string_view key, const T& value) {
+        if (value != T{}) {
+            (*this)(key, value);
+        }
+    }
     /// Adds an empty object or array, to be filled before the next member is added.
     JsonWriter object(std::string_view key);
     JsonWriter array(std::string_view key);
@@ -95,6 +102,14 @@ public:
             member(key).read(value);
         } catch (const JsonError& error) {
             throw error.inside(std::string(key));
+        }
+    }
+
+    /// Reads a member if it is there.
+    template <class T>
+    void if_any(std::string_view key, T& value) const {
+        if (!member(key).is_null()) {
+            (*this)(key, value);
         }
     }
 

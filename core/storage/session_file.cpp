@@ -15,12 +15,12 @@ constexpr std::string_view format_name = "gpuwb";
 /// The rules and the plots look samples up by time.
 template <class Sample>
 void expect_time_order(const std::vector<Sample>& samples, const char* path) {
-    double end_s = 0;
+    Span last;
     for (const Sample& sample : samples) {
-        if (sample.span.begin_s < end_s || sample.span.end_s < sample.span.begin_s) {
+        if ((sample.span != last && sample.span.begin_s < last.end_s) || sample.span.length_s() < 0) {
             throw JsonError("should be in order of time", path);
         }
-        end_s = sample.span.end_s;
+        last = sample.span;
     }
 }
 
@@ -72,6 +72,7 @@ Session decode_session(std::string_view text, const std::string& name) {
         in.read(session);
         expect_time_order(session.telemetry.host, "/telemetry/host");
         expect_time_order(session.telemetry.gpu, "/telemetry/gpu");
+        expect_time_order(session.telemetry.baselines, "/telemetry/baselines");
         return session;
     } catch (const JsonError& error) {
         throw InputError(fmt::format("{} is damaged or not a session: {}", name, error.what()));

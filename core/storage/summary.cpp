@@ -2,6 +2,7 @@
 
 #include "core/diagnosis/diagnosis.hpp"
 #include "core/experiments/catalogue.hpp"
+#include "core/model/averages.hpp"
 #include "core/storage/fields.hpp"
 
 namespace gpuwb {
@@ -41,6 +42,8 @@ void write_finding(JsonWriter out, const Finding& finding) {
     out("headline", finding.headline);
     out("evidence", finding.evidence);
     out("action", finding.action);
+    out("results", std::vector<std::uint64_t>(finding.results.begin(), finding.results.end()));
+    out("spans", finding.spans);
 }
 
 void write_checks(JsonWriter list, const std::vector<Check>& checks, std::string_view text_key) {
@@ -49,6 +52,66 @@ void write_checks(JsonWriter list, const std::vector<Check>& checks, std::string
         out("id", check.id);
         out(text_key, check.text);
     }
+}
+
+void write_diagnosis(JsonWriter& out, const Diagnosis& diagnosis) {
+    JsonWriter findings = out.array("findings");
+    for (const Finding& finding : diagnosis.findings) {
+        write_finding(findings.item(), finding);
+    }
+    write_checks(out.array("passed"), diagnosis.passed, "evidence");
+    write_checks(out.array("not_checked"), diagnosis.not_checked, "reason");
+}
+
+void write_gpu(JsonWriter out, const DeviceInfo& device, const GpuSample& gpu) {
+    out("name", device.name);
+    out("pci_address", device.pci_address);
+    out("driver", device.driver);
+    out("core_clock_mhz", gpu.core_clock_mhz);
+    out("max_core_clock_mhz", gpu.max_core_clock_mhz);
+    out("memory_clock_mhz", gpu.memory_clock_mhz);
+    out("temperature_c", gpu.temperature_c);
+    out("power_w", gpu.power_w);
+    out("power_limit_w", gpu.power_limit_w);
+    out("default_power_limit_w", gpu.default_power_limit_w);
+    out("power_capped", gpu.power_capped);
+    out("heat_capped", gpu.heat_capped);
+    out("busy_share", gpu.busy_share);
+    out("saving_mode", gpu.saving_mode);
+    out("others", gpu.others);
+    out("others_complete", gpu.others_complete);
+    JsonWriter link = out.object("link");
+    link("generation", gpu.link_generation);
+    link("width", gpu.link_width);
+}
+
+void write_host(JsonWriter out, const std::optional<HostSample>& average, const HostSettings& settings) {
+    const HostSample host = average.value_or(HostSample{});
+    out("cores", average ? std::optional(host.cores) : std::nullopt);
+    out("other_cores", average ? std::optional(host.other_cores) : std::nullopt);
+    out("own_cores", host.own_cores);
+    out("run_queue_share", host.run_queue_share);
+    out("stolen_cores", host.stolen_cores);
+    out("quota_cores", host.quota_cores);
+    out("throttled_share", host.throttled_share);
+    out("cpu_stall_share", host.cpu_stall_share);
+    out("io_stall_share", host.io_stall_share);
+    out("memory_stall_share", host.memory_stall_share);
+    out("disk_busy_share", host.disk_busy_share);
+    out("other_disk_bytes_per_second", host.other_disk_bytes_per_second);
+    out("own_disk_bytes_per_second", host.own_disk_bytes_per_second);
+    out("programs", host.programs);
+    out.write(settings);
+}
+
+void write_readings(JsonWriter& out, const Session& session, Span span) {
+    const Telemetry& telemetry = session.telemetry;
+    JsonWriter gpus = out.array("gpus");
+    for (const DeviceInfo& device : session.devices) {
+        write_gpu(gpus.item(), device, gpu_average(telemetry, device.card, {span}).value_or(GpuSample{}));
+    }
+    write_host(out.object("host"), host_average(telemetry, {span}),
+               telemetry.baselines.empty() ? HostSettings{} : telemetry.baselines.back().settings);
 }
 
 void write_parameter(JsonWriter out, const Parameter& parameter) {
@@ -66,6 +129,7 @@ void write_parameter(JsonWriter out, const Parameter& parameter) {
 void write_test(JsonWriter out, const Experiment& experiment) {
     out("id", experiment.id);
     out("question", experiment.question);
+    out("on_request", experiment.on_request);
     JsonWriter parameters = out.array("parameters");
     for (const Parameter& parameter : experiment.parameters) {
         write_parameter(parameters.item(), parameter);
@@ -92,12 +156,20 @@ std::string summary_json(const Session& session) {
     for (std::size_t i = 0; i < session.results.size(); ++i) {
         write_result(results.item(), session.results[i], diagnosis.flags(i));
     }
-    JsonWriter findings = out.array("findings");
-    for (const Finding& finding : diagnosis.findings) {
-        write_finding(findings.item(), finding);
+    write_diagnosis(out, diagnosis);
+    out("watch", session.watch);
+    if (session.watch) {
+        write_readings(out, session, session.watch->span);
     }
-    write_checks(out.array("passed"), diagnosis.passed, "evidence");
-    write_checks(out.array("not_checked"), diagnosis.not_checked, "reason");
+    return out.text(true);
+}
+
+std::string sensors_json(const Session& session) {
+    const Diagnosis diagnosis = diagnose(session);
+    JsonWriter out;
+    out("verdict", verdict(session, diagnosis));
+    write_readings(out, session, session.watch.value_or(Watch{}).span);
+    write_diagnosis(out, diagnosis);
     return out.text(true);
 }
 

@@ -6,6 +6,8 @@
 namespace gpuwb {
 
 std::string summary_json(const Session& session);
+/// `session` is a watch of the machine alone.
+std::string sensors_json(const Session& session);
 std::string devices_json(const Inventory& inventory);
 std::string tests_json();
 

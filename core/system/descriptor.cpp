@@ -14,7 +14,7 @@ Descriptor::~Descriptor() {
 }
 
 long Descriptor::read_some(std::string& text) const {
-    std::array<char, 65536> buffer{};
+    std::array<char, 65536> buffer; // NOLINT(*-member-init): clearing it costs more than a read from /proc
     for (;;) {
         const long count = read(descriptor_, buffer.data(), buffer.size());
         if (count > 0) {

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -116,7 +117,7 @@ void Process::exchange(std::chrono::milliseconds patience) {
         return;
     }
     if (waits[0].revents != 0) {
-        const long sent = send(input_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        const long sent = ::send(input_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
         if (sent >= 0) {
             unsent_.erase(0, sent);
         } else if (errno != EAGAIN && errno != EINTR) {
@@ -156,19 +157,29 @@ Descriptor take_standard_output() {
     return output;
 }
 
-std::string read_line_and_follow_parent() {
+std::string read_line_and_follow_parent(std::function<void(std::string_view)> on_line) {
     Descriptor input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
     std::string text;
     while (!text.ends_with('\n') && input.read_some(text) > 0) {
     }
     if (text.ends_with('\n')) {
-        std::thread([input = std::move(input)] {
-            for (std::string ignored; input.read_some(ignored) > 0; ignored.clear()) {
+        std::thread([input = std::move(input), on_line = std::move(on_line)] {
+            for (std::string later; input.read_some(later) > 0;) {
+                for (auto end = later.find('\n'); end != std::string::npos; end = later.find('\n')) {
+                    on_line(std::string_view(later).substr(0, end));
+                    later.erase(0, end + 1);
+                }
             }
             _exit(1);
         }).detach();
     }
     return text;
+}
+
+void name_and_limit_process(const std::string& name, unsigned most_s) {
+    prctl(PR_SET_NAME, name.c_str());
+    std::ignore = std::signal(SIGALRM, SIG_DFL);
+    alarm(most_s);
 }
 
 } // namespace gpuwb

@@ -3,6 +3,7 @@
 #include "core/system/descriptor.hpp"
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -18,6 +19,9 @@ public:
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
+
+    /// Queues more input, which goes out during `read_line`.
+    void send(std::string_view input) { unsent_ += input; }
 
     /// The next line of standard output, or nothing if none came within `patience` or the output has ended.
     std::optional<std::string> read_line(std::chrono::milliseconds patience);
@@ -48,8 +52,12 @@ private:
 /// way to the real one, so a driver that prints cannot get into the protocol.
 Descriptor take_standard_output();
 
-/// Reads the first line of standard input. Once that input ends, which means that the parent is gone, this
-/// process exits at once, whatever its other threads are doing.
-std::string read_line_and_follow_parent();
+/// Reads the first line of standard input; later ones go to `on_line`, on another thread. Once that input
+/// ends, which means that the parent is gone, this process exits at once, whatever its other threads are
+/// doing.
+std::string read_line_and_follow_parent(std::function<void(std::string_view)> on_line);
+
+/// Gives this process the name that process lists show, and has the system end it after `most_s`.
+void name_and_limit_process(const std::string& name, unsigned most_s);
 
 } // namespace gpuwb

@@ -4,23 +4,6 @@
 #include "core/telemetry/proc_files.hpp"
 
 namespace gpuwb {
-namespace {
-
-/// The lowest limit on a cgroup and on those above it. In a container the top one is the container's.
-std::optional<std::uint64_t> memory_limit(const std::filesystem::path& mount,
-                                          const std::filesystem::path& group, const char* file) {
-    std::optional<std::uint64_t> lowest;
-    for (auto path = group.relative_path();; path = path.parent_path()) {
-        if (const auto limit = proc::to_number(proc::read_text(mount / path / file))) {
-            lowest = std::min(*limit, lowest.value_or(*limit));
-        }
-        if (path.empty()) {
-            return lowest;
-        }
-    }
-}
-
-} // namespace
 
 HostInfo read_host_info(const std::filesystem::path& root) {
     const auto line = [&](const char* file) { return std::string(trim(proc::read_text(root / file))); };
@@ -41,15 +24,9 @@ std::optional<std::uint64_t> read_free_memory(const std::filesystem::path& root)
         return std::nullopt;
     }
     std::uint64_t free = *free_kib * kib;
-    for (const std::string& line : split(proc::read_text(root / "proc/self/cgroup"), '\n')) {
-        const auto fields = split(line, ':'); // number:controllers:path, with no controllers in version 2
-        if (fields.size() == 3 && fields[1].empty()) {
-            free =
-                std::min(free, memory_limit(root / "sys/fs/cgroup", fields[2], "memory.max").value_or(free));
-        } else if (fields.size() == 3 && fields[1] == "memory") {
-            free =
-                std::min(free, memory_limit(root / "sys/fs/cgroup/memory", fields[2], "memory.limit_in_bytes")
-                                   .value_or(free));
+    for (const auto& group : proc::cgroup_folders(root, "memory")) {
+        for (const char* limit : {"memory.max", "memory.limit_in_bytes"}) {
+            free = std::min(free, proc::read_number(group / limit).value_or(free));
         }
     }
     return free;

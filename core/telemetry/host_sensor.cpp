@@ -1,52 +1,63 @@
 #include "core/telemetry/host_sensor.hpp"
 
-#include "core/model/text.hpp"
-
 #include <utility>
-
-#include <unistd.h>
 
 namespace gpuwb {
 namespace {
 
-// Reading every process costs milliseconds, so it waits until there is a load to name.
-constexpr double load_worth_naming_cores = 0.4;
-constexpr double least_program_cores = 0.1;
-constexpr std::size_t most_programs = 3;
+using proc::growth;
 
-/// Counters can step back: iowait does, and a process may end between two readings.
-double growth(std::uint64_t before, std::uint64_t after) {
-    return after > before ? static_cast<double>(after - before) : 0;
+constexpr double cores_worth_naming = 0.4;
+constexpr double disk_share_worth_naming = 0.2;
+
+/// From a file of /proc/pressure, whose first line is about "some" tasks.
+std::optional<std::uint64_t> stalled_us(const std::filesystem::path& file) {
+    constexpr std::string_view key = "total=";
+    const std::string text = proc::read_text(file);
+    const auto at = text.find(key);
+    return at == std::string::npos ? std::nullopt : proc::to_number(text.substr(at + key.size()));
 }
 
 } // namespace
 
-OwnWork OwnWork::of_this_thread() {
-    return {{static_cast<std::uint64_t>(getpid()), static_cast<std::uint64_t>(getppid())},
-            static_cast<std::uint64_t>(gettid())};
+HostSensor::HostSensor(const std::filesystem::path& root, OwnProcesses& own, double now_s)
+    : own_(&own),
+      allowed_cpus_(
+          proc::value_of(proc::read_text(root / "proc/self/status"), "Cpus_allowed_list").value_or("")),
+      quota_(root), last_(read_counters(now_s)), disks_(root, last_.own.disk) {}
+
+HostSensor::Counters HostSensor::read_counters(double now_s) {
+    const std::filesystem::path& folder = own_->proc();
+    return {.time_s = now_s,
+            .cpu = proc::cpu_times(proc::read_text(folder / "stat"), allowed_cpus_),
+            .own = own_->usage(),
+            .quota = quota_.read(),
+            .stalled_us = {stalled_us(folder / "pressure/cpu"), stalled_us(folder / "pressure/io"),
+                           stalled_us(folder / "pressure/memory")}};
 }
 
-HostSensor::HostSensor(const std::filesystem::path& root, OwnWork own, double now_s)
-    : proc_(root / "proc"), own_(std::move(own)),
-      allowed_cpus_(proc::value_of(proc::read_text(proc_ / "self/status"), "Cpus_allowed_list").value_or("")),
-      last_(read_counters(now_s)) {}
-
-HostSensor::Counters HostSensor::read_counters(double now_s) const {
-    Counters counters{.time_s = now_s,
-                      .cpu = proc::cpu_times(proc::read_text(proc_ / "stat"), allowed_cpus_)};
-    for (const std::uint64_t process : own_.processes) {
-        // Children count too: a driver may run a compiler for us.
-        if (const auto times =
-                proc::process_times(proc::read_text(proc_ / std::to_string(process) / "stat"))) {
-            counters.own_ticks += times->own_ticks + times->children_ticks;
+void HostSensor::add_waits(HostSample& sample, const Counters& before) const {
+    const auto share = [&](double seconds) { return std::min(1.0, seconds / sample.span.length_s()); };
+    for (const auto& [thread, waited_ns] : last_.own.waited_ns) {
+        if (const auto earlier = before.own.waited_ns.find(thread); earlier != before.own.waited_ns.end()) {
+            sample.run_queue_share =
+                std::max(sample.run_queue_share.value_or(0), share(growth(earlier->second, waited_ns) / 1e9));
         }
     }
-    const auto schedstat =
-        split(proc::read_text(proc_ / "self/task" / std::to_string(own_.timing_thread) / "schedstat"), ' ');
-    if (schedstat.size() == 3) {
-        counters.waited_ns = proc::to_number(schedstat[1]);
+    const std::array stalls{&sample.cpu_stall_share, &sample.io_stall_share, &sample.memory_stall_share};
+    for (std::size_t i = 0; i < stalls.size(); ++i) {
+        if (const auto from = before.stalled_us.at(i), to = last_.stalled_us.at(i); from && to) {
+            *stalls.at(i) = share(growth(*from, *to) / 1e6);
+        }
     }
-    return counters;
+    if (before.quota && last_.quota) {
+        // The time is summed over the CPUs, and a period counts however short its stop: each is a bound.
+        const double periods = std::max(1.0, growth(before.quota->periods, last_.quota->periods));
+        sample.throttled_share =
+            std::min(growth(before.quota->throttled_periods, last_.quota->throttled_periods) / periods,
+                     share(std::max(0.0, last_.quota->throttled_s - before.quota->throttled_s)));
+        sample.quota_cores = quota_.cores();
+    }
 }
 
 std::optional<HostSample> HostSensor::read(double now_s) {
@@ -63,50 +74,26 @@ std::optional<HostSample> HostSensor::read(double now_s) {
     // Busy time is sampled at the timer's tick and idle time is exact, but only on tickless kernels. Either
     // can overstate the load, so the lower is taken.
     const double ticks = span.length_s() * proc::ticks_per_second;
-    const double surely_busy = std::min(busy, ticks * static_cast<double>(last_.cpu->cpus) - spare);
+    const double surely_busy =
+        std::max(0.0, std::min(busy, ticks * static_cast<double>(last_.cpu->cpus) - spare));
+    // If one of our processes ended as it was being read, its time is missing, and nobody else is blamed.
+    const double own = last_.own.ticks < before.own.ticks
+                           ? surely_busy
+                           : std::min(surely_busy, growth(before.own.ticks, last_.own.ticks));
     HostSample sample{.span = span,
                       .cores = last_.cpu->cpus,
-                      .other_cores =
-                          std::max(0.0, surely_busy - growth(before.own_ticks, last_.own_ticks)) / ticks};
-    if (before.waited_ns && last_.waited_ns) {
-        sample.run_queue_share =
-            std::min(1.0, growth(*before.waited_ns, *last_.waited_ns) / 1e9 / span.length_s());
-    }
-    if (sample.other_cores >= load_worth_naming_cores) {
-        sample.programs = busiest_programs(now_s);
+                      .other_cores = (surely_busy - own) / ticks,
+                      .own_cores = own / ticks,
+                      .stolen_cores = growth(before.cpu->stolen_ticks, last_.cpu->stolen_ticks) / ticks};
+    add_waits(sample, before);
+    disks_.read(sample, last_.own.disk);
+    if (sample.other_cores >= cores_worth_naming ||
+        (sample.disk_busy_share >= disk_share_worth_naming && sample.other_disk_bytes_per_second > 0)) {
+        sample.programs = programs_.read(*own_, now_s);
     } else {
-        scanned_ticks_.clear();
+        programs_.rest();
     }
     return sample;
-}
-
-std::vector<ProgramLoad> HostSensor::busiest_programs(double now_s) {
-    const auto before = std::exchange(scanned_ticks_, {});
-    const double ticks = (now_s - std::exchange(scanned_s_, now_s)) * proc::ticks_per_second;
-    std::map<std::string, double> cores_by_name;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(proc_, error), end; !error && entry != end;
-         entry.increment(error)) {
-        const auto process = proc::to_number(entry->path().filename().string());
-        if (!process || std::ranges::count(own_.processes, *process) > 0) {
-            continue;
-        }
-        if (const auto times = proc::process_times(proc::read_text(entry->path() / "stat"))) {
-            scanned_ticks_[*process] = times->own_ticks;
-            if (const auto earlier = before.find(*process); earlier != before.end()) {
-                cores_by_name[times->name] += growth(earlier->second, times->own_ticks) / ticks;
-            }
-        }
-    }
-    std::vector<ProgramLoad> programs;
-    for (const auto& [name, cores] : cores_by_name) {
-        if (cores >= least_program_cores) {
-            programs.push_back({name, cores});
-        }
-    }
-    std::ranges::stable_sort(programs, std::greater{}, &ProgramLoad::cores);
-    programs.resize(std::min(programs.size(), most_programs));
-    return programs;
 }
 
 } // namespace gpuwb

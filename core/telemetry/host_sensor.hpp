@@ -1,47 +1,38 @@
 #pragma once
 
-#include "core/model/telemetry.hpp"
-#include "core/telemetry/proc_files.hpp"
-
-#include <map>
+#include "core/telemetry/disk_sensor.hpp"
+#include "core/telemetry/program_sensor.hpp"
+#include "core/telemetry/quota_sensor.hpp"
 
 namespace gpuwb {
 
-/// Whose CPU time is not background load.
-struct OwnWork {
-    std::vector<std::uint64_t> processes; ///< The measuring process comes first.
-    std::uint64_t timing_thread = 0;
-
-    /// The calling thread, its process, and the window or terminal program that started it.
-    static OwnWork of_this_thread();
-};
-
-/// Other programs' use of the CPUs that we may run on.
+/// What other programs, a quota and a hypervisor take of the CPUs that we may run on, and of the disks.
 class HostSensor {
 public:
-    /// `root` holds proc: "/" but in tests.
-    HostSensor(const std::filesystem::path& root, OwnWork own, double now_s);
+    /// `root` holds proc and sys. `own` outlives the sensor.
+    HostSensor(const std::filesystem::path& root, OwnProcesses& own, double now_s);
 
-    /// The averages since the last call, or nothing if the system keeps no account.
+    /// The averages since the last call, or nothing if the system keeps no account of CPU time.
     std::optional<HostSample> read(double now_s);
 
 private:
     struct Counters {
         double time_s = 0;
         std::optional<proc::CpuTimes> cpu;
-        std::uint64_t own_ticks = 0;
-        std::optional<std::uint64_t> waited_ns;
+        OwnProcesses::Usage own;
+        std::optional<QuotaSensor::Counters> quota;
+        std::array<std::optional<std::uint64_t>, 3> stalled_us; ///< CPU, I/O and memory.
     };
 
-    [[nodiscard]] Counters read_counters(double now_s) const;
-    std::vector<ProgramLoad> busiest_programs(double now_s);
+    Counters read_counters(double now_s);
+    void add_waits(HostSample& sample, const Counters& before) const;
 
-    std::filesystem::path proc_;
-    OwnWork own_;
+    OwnProcesses* own_;
     std::string allowed_cpus_;
+    QuotaSensor quota_;
     Counters last_;
-    double scanned_s_ = 0;
-    std::map<std::uint64_t, std::uint64_t> scanned_ticks_; ///< By process; empty while the host is quiet.
+    DiskSensor disks_;
+    ProgramSensor programs_;
 };
 
 } // namespace gpuwb

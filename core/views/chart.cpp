@@ -29,19 +29,19 @@ public:
     Chart sweep() {
         const bool shapes = subject_->x.size() > 1;
         const Parameter& parameter = *experiment_->parameter(subject_->x.front());
+        // Shapes stand side by side in order of their work, and so do values that start from 0.
+        const bool evenly = shapes || parameter.min == 0;
         chart_.x = {.label = shapes ? join(subject_->x, " × ") : parameter.label,
                     .unit = parameter.unit,
-                    .log = !shapes};
-
-        // Shapes stand side by side, in order of their work.
+                    .log = !evenly};
         std::map<std::pair<double, std::string>, double> places;
         for (const std::size_t index : chosen_) {
             places[place_key(index)] = 0;
         }
         for (auto& [key, place] : places) {
-            place = shapes ? static_cast<double>(chart_.x.ticks.size()) : key.first;
+            place = evenly ? static_cast<double>(chart_.x.ticks.size()) : key.first;
             chart_.x.ticks[place] =
-                shapes ? key.second
+                evenly ? key.second
                        : format_exact(static_cast<std::uint64_t>(std::min(place, 0x1p63)), parameter.unit);
         }
         for (const std::size_t index : chosen_) {
@@ -61,6 +61,7 @@ public:
         if (several_metrics) {
             chart_.y.label.clear();
         }
+        chart_.reference = metric_->unit == Unit::ratio ? std::optional(1.0) : std::nullopt;
         for (const std::size_t index : chosen_) {
             for (const std::string& id : subject_->metrics) {
                 const MetricInfo& metric = *experiment_->metric(id);
@@ -72,6 +73,25 @@ public:
                 series.points.push_back(point_of(index, metric, place));
             }
         }
+        return chart_;
+    }
+
+    Chart timeline() {
+        chart_.x = {.label = "Time since the load began", .unit = Unit::seconds};
+        for (const std::size_t index : chosen_) {
+            const Metric& metric = *session_->results[index].metric(metric_->id);
+            Series& series = series_of(index);
+            series.points.clear(); // a file may hold a point twice
+            for (std::size_t i = 0; i < metric.times_s.size(); ++i) {
+                const double value = metric.samples[i];
+                series.points.push_back(
+                    {metric.times_s[i], value, value, value, false,
+                     fmt::format("{}\n{} at {}", series.label, format_quantity(value, metric_->unit),
+                                 format_quantity(metric.times_s[i], Unit::seconds))});
+            }
+            std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
+        }
+        std::erase_if(chart_.series, [](const Series& series) { return series.points.empty(); });
         return chart_;
     }
 
@@ -136,13 +156,17 @@ private:
         const Summary& summary = metric.summary;
         const auto flags = diagnosis_->flags(index);
         const auto text = [&](double value) { return format_quantity(value, info.unit); };
-        const std::string read_out =
-            fmt::format("{}, {}\n{}: {}\n80% of {} from {} to {}\n{}{}", label_of(result.point),
-                        x_text(result.point, *experiment_, *subject_), info.label, text(summary.median),
-                        counted(metric.samples.size(), "sample"), text(summary.p10), text(summary.p90),
-                        result.measurement ? result.measurement->method : "",
-                        flags.empty() ? "" : "\nFlagged: " + join(flags));
-        return {x, summary.median, summary.p10, summary.p90, !flags.empty(), read_out};
+        // A ratio is an estimate, of which the interval matters and not the spread.
+        const bool estimate = info.unit == Unit::ratio;
+        const double low = estimate ? summary.low : summary.p10;
+        const double high = estimate ? summary.high : summary.p90;
+        const std::string read_out = fmt::format(
+            "{}\n{}: {}\n{} of {} from {} to {}\n{}{}",
+            joined(label_of(result.point), x_text(result.point, *experiment_, *subject_)), info.label,
+            text(summary.median), estimate ? "95% interval" : "80%", counted(metric.samples.size(), "sample"),
+            text(low), text(high), result.measurement ? result.measurement->method : "",
+            flags.empty() ? "" : "\nFlagged: " + join(flags));
+        return {x, summary.median, low, high, !flags.empty(), read_out};
     }
 
     const Session* session_;
@@ -160,9 +184,17 @@ private:
 Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
                  const View& view) {
     ChartBuilder builder(session, diagnosis, experiment, view);
-    return view.kind == ViewKind::sweep  ? builder.sweep()
-           : view.kind == ViewKind::bars ? builder.bars()
-                                         : builder.distribution();
+    switch (view.kind) {
+    case ViewKind::sweep:
+        return builder.sweep();
+    case ViewKind::bars:
+        return builder.bars();
+    case ViewKind::timeline:
+        return builder.timeline();
+    case ViewKind::distribution:
+        break;
+    }
+    return builder.distribution();
 }
 
 } // namespace gpuwb

@@ -10,7 +10,7 @@ namespace gpuwb {
 struct ChartPoint {
     double x = 0;
     double y = 0;
-    double low = 0; ///< `low` to `high` holds 80% of the samples.
+    double low = 0; ///< `low` to `high` holds 80% of the samples; for a ratio it is the 95% interval.
     double high = 0;
     bool flagged = false;
     std::string read_out;
@@ -37,6 +37,7 @@ struct Chart {
     ChartAxis y;
     std::vector<Series> series;
     std::vector<Limit> limits;
+    std::optional<double> reference; ///< The `y` that stands for no effect.
 };
 
 Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,

@@ -9,7 +9,13 @@ namespace gpuwb {
 namespace {
 
 bool matches(const Point& point, const Experiment& experiment, const Subject& subject) {
-    return point.test == experiment.id && x_of(point, subject) > 0 &&
+    const auto is_usable = [&](const std::string& name) {
+        const auto entry = point.params.find(name);
+        const auto* value =
+            entry != point.params.end() ? std::get_if<std::uint64_t>(&entry->second) : nullptr;
+        return value != nullptr && *value >= std::min<std::uint64_t>(1, experiment.parameter(name)->min);
+    };
+    return point.test == experiment.id && std::ranges::all_of(subject.x, is_usable) &&
            std::ranges::all_of(subject.filter, [&](const auto& entry) {
                return std::ranges::count(entry.second, value_text(point, &experiment, entry.first)) > 0;
            });
@@ -19,7 +25,8 @@ bool matches(const Point& point, const Experiment& experiment, const Subject& su
 std::string phrase(const Point& point, const Experiment& experiment, const std::string& name) {
     const std::string text = value_text(point, &experiment, name);
     const Parameter* parameter = experiment.parameter(name);
-    const bool bare = parameter != nullptr && parameter->choices.empty() && parameter->unit == Unit::count;
+    const bool bare = parameter != nullptr && parameter->choices.empty() && parameter->unit == Unit::count &&
+                      parameter->symbol.empty();
     return bare && !text.empty() ? text + " " + name : text;
 }
 
@@ -81,8 +88,11 @@ std::string value_text(const Point& point, const Experiment* experiment, const s
         return *word;
     }
     const Parameter* parameter = experiment != nullptr ? experiment->parameter(name) : nullptr;
-    return format_exact(std::get<std::uint64_t>(entry->second),
-                        parameter != nullptr ? parameter->unit : Unit::count);
+    const std::uint64_t value = std::get<std::uint64_t>(entry->second);
+    if (parameter != nullptr && !parameter->symbol.empty()) {
+        return std::to_string(value) + " " + parameter->symbol;
+    }
+    return format_exact(value, parameter != nullptr ? parameter->unit : Unit::count);
 }
 
 Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)

@@ -15,7 +15,7 @@ struct Layout {
     std::vector<std::string> metrics;
 };
 
-/// The declared parameters in their order, then whatever else the results hold.
+/// The parameters that the results hold, the declared ones first and in their order.
 Layout layout_of(const Session& session, const Experiment* experiment,
                  const std::vector<std::size_t>& results) {
     Layout layout;
@@ -24,6 +24,10 @@ Layout layout_of(const Session& session, const Experiment* experiment,
             layout.parameters.push_back(parameter.name);
         }
     }
+    std::erase_if(layout.parameters, [&](const std::string& name) {
+        return std::ranges::none_of(
+            results, [&](std::size_t index) { return session.results[index].point.params.contains(name); });
+    });
     for (const std::size_t index : results) {
         const Result& result = session.results[index];
         for (const auto& [name, value] : result.point.params) {

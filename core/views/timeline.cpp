@@ -41,7 +41,7 @@ Lane gpu_lane(const Session& session, Lane lane, Sensor sensor, Sensor limit) {
 }
 
 Lane host_lane(const Session& session) {
-    Lane lane{"Other programs", "cores", 1};
+    Lane lane{"Others' CPU", "cores", 1};
     for (const HostSample& sample : session.telemetry.host) {
         add_reading(lane, std::nullopt, sample.span, sample.other_cores);
         lane.top = std::max(lane.top, static_cast<double>(sample.cores));
@@ -49,15 +49,73 @@ Lane host_lane(const Session& session) {
     return lane;
 }
 
+/// Where a card's driver gave no clock, the probe's readings stand in.
+Lane clock_lane(const Session& session) {
+    Lane lane = gpu_lane(session, {"Core clock", "MHz", 1}, &GpuSample::core_clock_mhz,
+                         &GpuSample::max_core_clock_mhz);
+    if (!lane.traces.empty()) {
+        return lane;
+    }
+    std::map<double, std::pair<const Result*, double>> by_time;
+    for (const Result& result : session.results) {
+        if (result.measurement && result.measurement->conditions.clock_last_mhz) {
+            by_time[result.measurement->span.begin_s] = {&result,
+                                                         *result.measurement->conditions.clock_last_mhz};
+        }
+    }
+    for (const auto& [begin_s, entry] : by_time) {
+        const auto& [result, mhz] = entry;
+        add_reading(lane, device_number(session, result->point.device), result->measurement->span, mhz);
+    }
+    return lane;
+}
+
+Lane disk_lane(const Session& session) {
+    Lane lane{"Others' disk", "MB/s", 10};
+    for (const HostSample& sample : session.telemetry.host) {
+        if (sample.other_disk_bytes_per_second) {
+            add_reading(lane, std::nullopt, sample.span, *sample.other_disk_bytes_per_second / 1e6);
+        }
+    }
+    return lane;
+}
+
+std::vector<Band> load_bands(const Session& session) {
+    std::vector<Band> bands;
+    for (const HostSample& sample : session.telemetry.host) {
+        std::vector<std::string> kinds;
+        for (const LoadKind kind : sample.own_loads) {
+            kinds.emplace_back(label_of(kind));
+        }
+        const std::string label = fmt::format("our {} load", join(kinds, " and "));
+        if (!bands.empty() && bands.back().label == label && bands.back().span.end_s == sample.span.begin_s) {
+            bands.back().span.end_s = sample.span.end_s;
+        } else if (!kinds.empty()) {
+            bands.push_back({sample.span, label});
+        }
+    }
+    return bands;
+}
+
 std::vector<Band> test_bands(const Session& session) {
     std::vector<Band> bands;
+    if (session.watch && !session.watch->command.empty()) {
+        bands.push_back({session.watch->span, session.watch->command.front()});
+    }
+    const auto starts_rerun = [&](Span span) {
+        return std::ranges::any_of(session.reruns, [&](const Rerun& rerun) {
+            return bands.back().span.end_s <= rerun.begin_s && rerun.begin_s <= span.begin_s;
+        });
+    };
     const Point* previous = nullptr;
     for (const Result& result : session.results) {
         if (!result.measurement) {
             continue;
         }
         if (previous == nullptr || previous->test != result.point.test ||
-            previous->device != result.point.device) {
+            previous->device != result.point.device ||
+            result.measurement->span.begin_s < bands.back().span.end_s ||
+            starts_rerun(result.measurement->span)) {
             bands.push_back(
                 {result.measurement->span, result.point.test, device_number(session, result.point.device)});
         }
@@ -75,7 +133,7 @@ std::string Lane::text(double value) const {
 
 std::string read_out(const Timeline& timeline, double time_s) {
     std::vector<std::string> lines;
-    for (const auto* bands : {&timeline.tests, &timeline.findings}) {
+    for (const auto* bands : {&timeline.tests, &timeline.loads, &timeline.findings}) {
         for (const Band& band : *bands) {
             if (band.span.begin_s <= time_s && time_s <= band.span.end_s) {
                 lines.push_back(band.label);
@@ -95,21 +153,31 @@ std::string read_out(const Timeline& timeline, double time_s) {
 }
 
 Timeline make_timeline(const Session& session, const Diagnosis& diagnosis) {
+    const bool machine_only = session.watch && session.watch->command.empty();
     Timeline timeline{
-        .duration_s = session.duration_s,
-        .live = !session.pending.empty(),
-        .lanes = {gpu_lane(session, {"Core clock", "MHz", 1}, &GpuSample::core_clock_mhz,
-                           &GpuSample::max_core_clock_mhz),
+        .span = {machine_only ? std::max(0.0, session.duration_s - live_history_s) : 0,
+                 std::max(session.duration_s, machine_only ? live_history_s : 1)},
+        .live = !session.pending.empty() || machine_only,
+        .lanes = {clock_lane(session),
                   gpu_lane(session, {"Power", "W", 1}, &GpuSample::power_w, &GpuSample::power_limit_w),
                   gpu_lane(session, {"Temperature", "°C", 100}, &GpuSample::temperature_c, nullptr),
-                  host_lane(session)},
-        .tests = test_bands(session)};
+                  host_lane(session), disk_lane(session)},
+        .tests = test_bands(session),
+        .loads = load_bands(session)};
     std::erase_if(timeline.lanes, [](const Lane& lane) { return lane.traces.empty(); });
     for (const Finding& finding : diagnosis.findings) {
         for (const Span& span : finding.spans) {
-            timeline.findings.push_back({span, finding.id});
+            // Between two points of one finding lies only the making of an input.
+            std::vector<Band>& bands = timeline.findings;
+            if (!bands.empty() && bands.back().label == finding.id &&
+                span.begin_s >= bands.back().span.end_s && span.begin_s - bands.back().span.end_s < 0.5) {
+                bands.back().span.end_s = span.end_s;
+            } else {
+                bands.push_back({span, finding.id});
+            }
         }
     }
+    std::ranges::stable_sort(timeline.findings, {}, [](const Band& band) { return band.span.begin_s; });
     return timeline;
 }
 

@@ -30,11 +30,15 @@ struct Band {
     std::optional<std::size_t> device; ///< Decides the colour of a test's band.
 };
 
+/// How far back the live sensors are shown.
+constexpr double live_history_s = 30;
+
 struct Timeline {
-    double duration_s = 0;
+    Span span;
     bool live = false;
     std::vector<Lane> lanes;    ///< Only those with readings.
     std::vector<Band> tests;    ///< What was being measured.
+    std::vector<Band> loads;    ///< Ours, switched on by the user.
     std::vector<Band> findings; ///< Labelled with the finding's id.
 };
 

@@ -17,6 +17,11 @@ public:
 
     /// Never waits. The message is dropped if minutes of them are already queued.
     void post(Message message);
+    /// Posts whichever message the variant holds.
+    template <class... Kinds>
+    void post_any(std::variant<Kinds...> message) {
+        std::visit([this](auto& content) { post(std::move(content)); }, message);
+    }
     /// Returns once the message is written, so that no later crash can lose it. For use between points.
     void send(Message message);
 

@@ -2,6 +2,7 @@
 
 #include "backends/api/plugin.hpp"
 #include "core/model/lists.hpp"
+#include "core/model/text.hpp"
 #include "core/system/files.hpp"
 
 #include <fmt/core.h>
@@ -78,6 +79,18 @@ LoadedBackend load_backend(const std::filesystem::path& folder, const std::strin
     } catch (const std::exception& error) {
         return {name, nullptr, {name, error.what(), check_driver}};
     }
+}
+
+OpenDevice open_device(const DeviceInfo& wanted) {
+    OpenDevice open{load_backend(plugin_folder(), split(wanted.id, ':').front())};
+    const Inventory inventory = open.loaded.list();
+    const DeviceInfo* found = find_device(inventory.devices, wanted.id);
+    if (found == nullptr || found->name != wanted.name || found->uuid != wanted.uuid) {
+        throw std::runtime_error(inventory.problems.empty() ? "it is no longer the device that was listed"
+                                                            : inventory.problems.front().reason);
+    }
+    open.device = open.loaded.backend->open(found - inventory.devices.data());
+    return open;
 }
 
 Inventory LoadedBackend::list() const {

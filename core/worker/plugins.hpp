@@ -23,4 +23,12 @@ struct LoadedBackend {
 };
 LoadedBackend load_backend(const std::filesystem::path& folder, const std::string& name);
 
+struct OpenDevice {
+    LoadedBackend loaded;
+    std::unique_ptr<Device> device;
+};
+
+/// Opens a device that another process listed. Throws std::runtime_error if it is gone, or is another now.
+OpenDevice open_device(const DeviceInfo& wanted);
+
 } // namespace gpuwb

@@ -15,6 +15,25 @@ void fields(Io& io, RunJob& job) {
     io("preset", job.preset);
     io("clock_s", job.clock_s);
     io("points", job.points);
+    io("sensors_off", job.sensors_off);
+}
+
+template <class Io>
+void fields(Io& io, MonitorJob& job) {
+    io("root", job.root);
+    io("for_subject", job.for_subject);
+    io("clock_s", job.clock_s);
+}
+
+template <class Io>
+void fields(Io& io, LoadJob& job) {
+    io("kind", job.kind);
+    io("device", job.device);
+}
+
+template <class Io>
+void fields(Io& io, Refusal& refusal) {
+    io("reason", refusal.reason);
 }
 
 template <class Io>
@@ -39,9 +58,9 @@ namespace {
 // A line is an object with one member, named for its kind. These follow the variants' order.
 template <class Variant>
 using Kinds = std::array<std::string_view, std::variant_size_v<Variant>>;
-constexpr Kinds<Job> job_kinds{"list", "run"};
-constexpr Kinds<Message> message_kinds{"hello", "loading", "inventory", "alive", "result",
-                                       "host",  "gpu",     "gap",       "done"};
+constexpr Kinds<Job> job_kinds{"list", "run", "monitor", "load"};
+constexpr Kinds<Message> message_kinds{"hello", "loading", "inventory", "alive",   "result", "host",
+                                       "gpu",   "gap",     "baseline",  "refusal", "done"};
 
 template <class Variant>
 std::string encode_as(const Variant& value, const Kinds<Variant>& kinds) {

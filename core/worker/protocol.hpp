@@ -15,9 +15,25 @@ struct RunJob {
     Preset preset = Preset::quick;
     double clock_s = 0; ///< The session's clock, which the worker continues.
     std::vector<Point> points;
+    bool sensors_off = false;
 };
 
-using Job = std::variant<ListJob, RunJob>;
+/// Reads every sensor until the worker is ended.
+struct MonitorJob {
+    std::string root;         ///< Holds proc and sys.
+    bool for_subject = false; ///< All that descends from the worker's parent is the subject.
+    double clock_s = 0;
+};
+
+/// Makes a load. Each later line of input switches it, and is answered with Alive.
+struct LoadJob {
+    LoadKind kind = LoadKind::cpu;
+    DeviceInfo device;
+};
+constexpr std::string_view load_on = "on";
+constexpr std::string_view load_off = "off";
+
+using Job = std::variant<ListJob, RunJob, MonitorJob, LoadJob>;
 
 struct Hello {
     std::string version;
@@ -32,11 +48,16 @@ struct Loading {
 /// The device is open, or the current point is still moving.
 struct Alive {};
 
+/// The load cannot run.
+struct Refusal {
+    std::string reason;
+};
+
 /// The worker has sent all that it will, and exits. Points that it has not answered need a new one.
 struct Done {};
 
-using Message =
-    std::variant<Hello, Loading, Inventory, Alive, Result, HostSample, GpuSample, SensorGap, Done>;
+using Message = std::variant<Hello, Loading, Inventory, Alive, Result, HostSample, GpuSample, SensorGap,
+                             Baseline, Refusal, Done>;
 
 std::string encode(const Job& job);
 std::string encode(const Message& message);

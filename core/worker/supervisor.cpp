@@ -3,6 +3,7 @@
 #include "core/model/text.hpp"
 #include "core/system/files.hpp"
 #include "core/system/process.hpp"
+#include "core/telemetry/host_info.hpp"
 #include "core/worker/protocol.hpp"
 
 #include <fmt/chrono.h>
@@ -66,24 +67,31 @@ Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_to
     }
 }
 
+/// Emits the message if it belongs in a session.
+void pass_on(const Supervisor& supervisor, Message message, const std::function<void(Event)>& emit) {
+    if (auto* sample = std::get_if<HostSample>(&message)) {
+        sample->own_loads = supervisor.own_loads();
+    }
+    std::visit(
+        [&]<class Content>(Content& content) {
+            if constexpr (std::is_same_v<Content, Hello>) {
+                emit(std::move(content.host));
+            } else if constexpr (std::is_constructible_v<Event, Content>) {
+                emit(std::move(content));
+            }
+        },
+        message);
+}
+
 /// Gives `job` to one worker, and removes the points that got a result, which is at least one unless stopped.
 void run_worker(const Supervisor& supervisor, RunJob& job, const std::function<void(Event)>& emit,
                 const std::stop_token& stop) {
     std::size_t answered = 0;
     bool opened = false;
     const Ending ending = converse(supervisor, job, stop, [&](Message message) {
-        std::visit(
-            [&]<class Content>(Content& content) {
-                if constexpr (std::is_same_v<Content, Hello>) {
-                    emit(std::move(content.host));
-                } else if constexpr (std::is_same_v<Content, Alive>) {
-                    opened = true;
-                } else if constexpr (std::is_constructible_v<Event, Content>) {
-                    answered += std::is_same_v<Content, Result> ? 1 : 0;
-                    emit(std::move(content));
-                }
-            },
-            message);
+        opened = opened || std::holds_alternative<Alive>(message);
+        answered += std::holds_alternative<Result>(message) ? 1 : 0;
+        pass_on(supervisor, std::move(message), emit);
     });
     job.points.erase(job.points.begin(),
                      job.points.begin() + static_cast<std::ptrdiff_t>(std::min(answered, job.points.size())));
@@ -100,7 +108,30 @@ void run_worker(const Supervisor& supervisor, RunJob& job, const std::function<v
     job.points.erase(job.points.begin(), job.points.begin() + static_cast<std::ptrdiff_t>(lost));
 }
 
+void measure(const Supervisor& supervisor, const Request& request, const Inventory& inventory,
+             const std::vector<Point>& points, Stopwatch clock, const std::function<void(Event)>& emit,
+             const std::stop_token& stop) {
+    for (const DeviceInfo& device : inventory.devices) {
+        RunJob job{.device = device, .preset = request.preset, .sensors_off = request.sensors_off};
+        std::ranges::copy_if(points, std::back_inserter(job.points),
+                             [&](const Point& point) { return point.device == device.id; });
+        while (!job.points.empty() && !stop.stop_requested()) {
+            job.clock_s = clock.seconds();
+            run_worker(supervisor, job, emit, stop);
+        }
+    }
+    emit(RunEnded{clock.seconds()});
+}
+
+std::string utc_now() {
+    return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
+}
+
 } // namespace
+
+std::string Supervisor::local_host_name() {
+    return read_host_info("/").name;
+}
 
 std::vector<std::string> Supervisor::local_worker() {
     return {(program_folder() / "gpuwb").string(), "worker"};
@@ -134,16 +165,30 @@ Inventory Supervisor::list_devices(const std::stop_token& stop) const {
 
 void Supervisor::run(const Request& request, const Inventory& inventory, const std::vector<Point>& points,
                      const std::function<void(Event)>& emit, const std::stop_token& stop) const {
+    emit(RunStarted{utc_now(), request, inventory, points});
+    measure(*this, request, inventory, points, Stopwatch(), emit, stop);
+}
+
+void Supervisor::rerun(const Session& earlier, const std::vector<std::size_t>& results,
+                       const Inventory& inventory, const std::function<void(Event)>& emit,
+                       const std::stop_token& stop) const {
+    std::vector<Point> points;
+    points.reserve(results.size());
+    for (const std::size_t index : results) {
+        points.push_back(earlier.results.at(index).point);
+    }
+    emit(RerunStarted{utc_now(), earlier, results});
+    measure(*this, earlier.request, inventory, points, Stopwatch(earlier.duration_s), emit, stop);
+}
+
+void Supervisor::monitor(const MonitorScope& scope, const std::function<void(Event)>& emit,
+                         const std::stop_token& stop) const {
     const Stopwatch clock;
-    emit(RunStarted{fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))), request, inventory, points});
-    for (const DeviceInfo& device : inventory.devices) {
-        RunJob job{.device = device, .preset = request.preset};
-        std::ranges::copy_if(points, std::back_inserter(job.points),
-                             [&](const Point& point) { return point.device == device.id; });
-        while (!job.points.empty() && !stop.stop_requested()) {
-            job.clock_s = clock.seconds();
-            run_worker(*this, job, emit, stop);
-        }
+    emit(RunStarted{utc_now()});
+    const Ending ending = converse(*this, MonitorJob{scope.root, scope.for_subject, clock.seconds()}, stop,
+                                   [&](Message message) { pass_on(*this, std::move(message), emit); });
+    if (is_failure(ending.status)) {
+        emit(SensorGap{host_source, "the sensors stopped: " + ending.reason});
     }
     emit(RunEnded{clock.seconds()});
 }

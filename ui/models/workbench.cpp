@@ -1,6 +1,8 @@
 #include "ui/models/workbench.hpp"
 
+#include "core/experiments/catalogue.hpp"
 #include "core/experiments/plan.hpp"
+#include "core/experiments/rerun.hpp"
 #include "core/model/errors.hpp"
 #include "core/storage/session_file.hpp"
 
@@ -19,7 +21,7 @@ Request request_of(const Choices& choices, const Inventory& inventory, const std
     }
     for (const auto& [owner, settings] : choices.settings) {
         for (const std::string& setting : settings) {
-            if (test.empty() || test == owner) {
+            if (test.empty() ? !find_experiment(owner)->on_request : test == owner) {
                 request.settings.push_back((test.empty() ? owner + "." : "") + setting);
             }
         }
@@ -34,7 +36,12 @@ bool same_flags(const Diagnosis& a, const Diagnosis& b) {
 
 } // namespace
 
-Workbench::Workbench(Supervisor supervisor) : supervisor_(std::move(supervisor)) {
+Workbench::Workbench(Supervisor supervisor)
+    : loads_(supervisor.worker_command), supervisor_(std::move(supervisor)) {
+    supervisor_.own_loads = [this] { return loads_.present(); };
+    // Not before the devices are listed, since the sensors would see the listing as another program.
+    connect(this, &Workbench::state_changed, this,
+            [this] { sensors_.set_on(inventory_ && shows_sensors()); });
     publish_timer_.setSingleShot(true);
     publish_timer_.setInterval(100);
     connect(&publish_timer_, &QTimer::timeout, this, &Workbench::publish);
@@ -49,6 +56,13 @@ Workbench::Workbench(Supervisor supervisor) : supervisor_(std::move(supervisor))
 void Workbench::choose(Choices choices) {
     choices_ = std::move(choices);
     Q_EMIT state_changed();
+}
+
+void Workbench::want_sensors(bool wanted) {
+    if (std::exchange(sensors_wanted_, wanted) != wanted) {
+        Q_EMIT state_changed();
+        Q_EMIT telemetry_changed();
+    }
 }
 
 Readiness Workbench::readiness(const std::string& test) const {
@@ -79,15 +93,32 @@ void Workbench::run(const std::string& test) {
     if (ready.obstacle || !inventory_) {
         return;
     }
+    measure([this, ready, inventory = *inventory_](const Emit& report, const std::stop_token& stop) {
+        supervisor_.run(ready.request, inventory, ready.points, report, stop);
+    });
+}
+
+void Workbench::rerun() {
+    if (!inventory_) {
+        return;
+    }
+    measure([this, earlier = session_, disturbed = diagnosis_.disturbed(),
+             inventory = *inventory_](const Emit& report, const std::stop_token& stop) {
+        supervisor_.rerun(earlier, plan_rerun(earlier, disturbed, inventory, Supervisor::local_host_name()),
+                          inventory, report, stop);
+    });
+}
+
+void Workbench::measure(std::function<void(const Emit&, const std::stop_token&)> work) {
     begin(Activity::running,
-          [this, ready, inventory = *inventory_](const std::stop_token& stop) -> std::function<void()> {
+          [this, work = std::move(work)](const std::stop_token& stop) -> std::function<void()> {
               // This thread folds a session of its own, which it can keep even while the window is closing.
               Session kept;
               const auto pass_on = [&](Event event) {
                   QMetaObject::invokeMethod(this, [this, event]() mutable { receive(std::move(event)); });
                   fold_into(kept, std::move(event));
               };
-              supervisor_.run(ready.request, inventory, ready.points, pass_on, stop);
+              work(pass_on, stop);
               if (kept.count(Status::cancelled) == kept.results.size()) {
                   return [] {};
               }
@@ -145,7 +176,8 @@ void Workbench::begin(Activity activity, std::function<std::function<void()>(con
 }
 
 void Workbench::receive(Event event) {
-    const bool starts = std::holds_alternative<RunStarted>(event);
+    const bool starts =
+        std::holds_alternative<RunStarted>(event) || std::holds_alternative<RerunStarted>(event);
     const bool ends = std::holds_alternative<RunEnded>(event);
     new_results_ = new_results_ || ends || std::holds_alternative<Result>(event);
     fold_into(session_, std::move(event));

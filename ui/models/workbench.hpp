@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/diagnosis/diagnosis.hpp"
-#include "core/worker/supervisor.hpp"
+#include "ui/models/live_sensors.hpp"
+#include "ui/models/own_loads.hpp"
 
 #include <QObject>
 #include <QTimer>
@@ -40,20 +40,31 @@ public:
     [[nodiscard]] const std::optional<Inventory>& inventory() const { return inventory_; }
     [[nodiscard]] const Session& session() const { return session_; }
     [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
-    [[nodiscard]] bool has_session() const { return !session_.results.empty() || !session_.pending.empty(); }
+    [[nodiscard]] bool has_session() const {
+        return !session_.results.empty() || !session_.pending.empty() || session_.watch;
+    }
     /// Where the session was opened from, saved to or kept; empty during a run.
     [[nodiscard]] const QString& file() const { return file_; }
     [[nodiscard]] bool running() const { return activity_ == Activity::running; }
     [[nodiscard]] bool idle() const { return activity_ == Activity::none; }
 
+    [[nodiscard]] OwnLoads& loads() { return loads_; }
+    [[nodiscard]] const LiveSensors& sensors() const { return sensors_; }
+    /// The live sensors run, and take the session's place in the strip and the findings, while there is no
+    /// session or they are asked for. During a run only the run's own are read.
+    [[nodiscard]] bool shows_sensors() const { return !running() && (sensors_wanted_ || !has_session()); }
+    void want_sensors(bool wanted);
+
     [[nodiscard]] const Choices& choices() const { return choices_; }
     void choose(Choices choices);
-    /// For one test, or for all if `test` is empty.
+    /// For one test, or for all that need not be named if `test` is empty.
     [[nodiscard]] Readiness readiness(const std::string& test = {}) const;
 
     /// Every run is kept in the user's data folder when it ends, so that neither the next run nor closing the
     /// window loses it.
     void run(const std::string& test = {});
+    /// Measures the session's disturbed points again, into a new session that has the others too.
+    void rerun();
     void stop();
     /// A file that cannot be opened leaves the current session as it is.
     void open(const QString& path);
@@ -77,11 +88,16 @@ private:
 
     /// Runs `work` on another thread, and then the function that it returns on this one.
     void begin(Activity activity, std::function<std::function<void()>(const std::stop_token&)> work);
+    using Emit = std::function<void(Event)>;
+    void measure(std::function<void(const Emit&, const std::stop_token&)> work);
     void receive(Event event);
     void publish_new_session(const QString& file);
     void publish();
 
+    OwnLoads loads_;
     Supervisor supervisor_;
+    LiveSensors sensors_{supervisor_};
+    bool sensors_wanted_ = false;
     std::optional<Inventory> inventory_;
     Choices choices_;
     Session session_;

@@ -1,5 +1,7 @@
 #include "ui/pages/findings_panel.hpp"
 
+#include "core/model/text.hpp"
+
 #include <QLabel>
 #include <QPushButton>
 #include <QVBoxLayout>
@@ -7,13 +9,22 @@
 namespace gpuwb::ui {
 namespace {
 
-QWidget* check_card(const QString& title, const char* role, const Check& check) {
+/// Checks that say the same share a line.
+void add_checks(QVBoxLayout& column, const QString& title, const char* role,
+                const std::vector<Check>& checks) {
+    if (checks.empty()) {
+        return;
+    }
     QFrame* card = make_card();
-    auto* column = new QVBoxLayout(card);
-    column->setSpacing(2);
-    column->addWidget(make_label(title + qt(check.id), role));
-    column->addWidget(make_label(capitalised(qt(check.text)) + ".", "muted"));
-    return card;
+    auto* inside = new QVBoxLayout(card);
+    inside->setSpacing(1);
+    inside->addWidget(make_label(title, role));
+    for (const Check& check : grouped(checks)) {
+        inside->addSpacing(4);
+        inside->addWidget(make_label(qt(check.id)));
+        inside->addWidget(make_label(capitalised(qt(check.text)) + ".", "muted"));
+    }
+    column.addWidget(card);
 }
 
 } // namespace
@@ -23,23 +34,30 @@ FindingsPanel::FindingsPanel(Workbench& workbench, std::function<void(std::size_
     setObjectName("findings");
     setAccessibleName("Findings");
     connect(workbench_, &Workbench::results_changed, this, &RebuiltColumn::invalidate);
+    connect(workbench_, &Workbench::state_changed, this, &RebuiltColumn::invalidate);
+    connect(&workbench_->sensors(), &LiveSensors::changed, this, &RebuiltColumn::invalidate);
 }
 
 void FindingsPanel::build(QVBoxLayout& column) {
-    const Diagnosis& diagnosis = workbench_->diagnosis();
-    column.addWidget(make_label("Findings", "figure"));
+    const bool live = workbench_->shows_sensors();
+    const Diagnosis& diagnosis = live ? workbench_->sensors().diagnosis() : workbench_->diagnosis();
+    column.addWidget(make_label(live ? "Right now" : "Findings", "figure"));
+    if (const std::size_t disturbed = diagnosis.disturbed().size(); disturbed > 0 && !workbench_->running()) {
+        QPushButton* rerun = make_button(qt("Rerun the " + counted(disturbed, "disturbed point")), "rerun");
+        rerun->setToolTip(
+            tool_tip("The other points stay as they are. Previous session brings this one back."));
+        rerun->setEnabled(workbench_->idle() && workbench_->inventory());
+        connect(rerun, &QPushButton::clicked, workbench_, &Workbench::rerun);
+        column.addWidget(rerun);
+    }
     for (const Finding& finding : diagnosis.findings) {
         column.addWidget(finding_card(finding));
     }
-    for (const Check& check : diagnosis.passed) {
-        column.addWidget(check_card("Passed: ", "good", check));
-    }
-    for (const Check& check : diagnosis.not_checked) {
-        column.addWidget(check_card("Not checked: ", "strong", check));
-    }
+    add_checks(column, "Passed", "good", diagnosis.passed);
+    add_checks(column, "Not checked", "strong", diagnosis.not_checked);
     if (column.count() == 1) {
         column.addWidget(make_label(
-            "If other programs or a power cap affect a run, the evidence and what to do appear here.",
+            "If other programs or a power state get in the way, the evidence and what to do appear here.",
             "muted"));
     }
 }

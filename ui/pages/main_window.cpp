@@ -5,6 +5,7 @@
 #include "ui/pages/findings_panel.hpp"
 #include "ui/pages/overview_page.hpp"
 #include "ui/pages/run_bar.hpp"
+#include "ui/pages/sensors_page.hpp"
 #include "ui/pages/test_page.hpp"
 #include "ui/plots/telemetry_strip.hpp"
 
@@ -23,10 +24,13 @@ namespace gpuwb::ui {
 namespace {
 
 constexpr int overview_page = 0;
+constexpr int sensors_page = 1;
+constexpr int first_test_page = 2;
 
 int page_of(const std::string& test) {
     const Experiment* experiment = find_experiment(test);
-    return experiment != nullptr ? 1 + static_cast<int>(experiment - catalogue().data()) : overview_page;
+    return experiment != nullptr ? first_test_page + static_cast<int>(experiment - catalogue().data())
+                                 : overview_page;
 }
 
 QString dropped_file(const QDropEvent& event) {
@@ -63,6 +67,8 @@ MainWindow::MainWindow(Workbench& workbench)
     statusBar()->setSizeGripEnabled(false);
 
     connect(workbench_, &Workbench::failed, banner_, &Banner::show_error);
+    connect(&workbench_->loads(), &OwnLoads::ended, banner_,
+            [this](const QString& reason) { banner_->show_error(capitalised(reason) + "."); });
     connect(workbench_, &Workbench::informed, this, [this](const QString& message) {
         banner_->hide();
         statusBar()->showMessage(message);
@@ -93,6 +99,8 @@ QWidget* MainWindow::make_body() {
     navigation_->setFixedWidth(fontMetrics().averageCharWidth() * 18);
     navigation_->addItem("Overview");
     pages_->addWidget(new OverviewPage(*workbench_));
+    navigation_->addItem("Sensors");
+    pages_->addWidget(new SensorsPage(*workbench_));
     for (const Experiment& experiment : catalogue()) {
         navigation_->addItem(qt(experiment.title));
         pages_->addWidget(new TestPage(*workbench_, experiment));
@@ -101,15 +109,21 @@ QWidget* MainWindow::make_body() {
     connect(navigation_, &QListWidget::currentRowChanged, this, [this](int row) {
         following_ = false;
         pages_->setCurrentIndex(row);
+        workbench_->want_sensors(row == sensors_page);
     });
 
     auto* strip = new TelemetryStrip;
     strip->setObjectName("telemetry");
     strip->setAccessibleName("Telemetry");
-    strip->setMinimumHeight(6 * fontMetrics().height());
-    connect(workbench_, &Workbench::telemetry_changed, strip, [this, strip] {
-        strip->set_timeline(make_timeline(workbench_->session(), workbench_->diagnosis()));
-    });
+    strip->setMinimumHeight(8 * fontMetrics().height());
+    const auto fill_strip = [this, strip] {
+        const LiveSensors& sensors = workbench_->sensors();
+        strip->set_timeline(workbench_->shows_sensors()
+                                ? make_timeline(sensors.session(), sensors.diagnosis())
+                                : make_timeline(workbench_->session(), workbench_->diagnosis()));
+    };
+    connect(workbench_, &Workbench::telemetry_changed, strip, fill_strip);
+    connect(&workbench_->sensors(), &LiveSensors::changed, strip, fill_strip);
     QFrame* strip_card = make_card();
     auto* strip_layout = new QVBoxLayout(strip_card);
     strip_layout->setContentsMargins(4, 4, 4, 4);
@@ -122,7 +136,7 @@ QWidget* MainWindow::make_body() {
     row->setSpacing(spacing);
     row->addWidget(navigation_);
     row->addWidget(
-        make_splitter(Qt::Horizontal, make_splitter(Qt::Vertical, pages_, strip_card, 165), findings, 270),
+        make_splitter(Qt::Horizontal, make_splitter(Qt::Vertical, pages_, strip_card, 180), findings, 270),
         1);
     return body;
 }
@@ -144,8 +158,12 @@ void MainWindow::make_menus(RunBar& bar) {
     add(file, "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 
     QMenu* measure = menuBar()->addMenu("&Measure");
-    QAction* run = add(measure, "&Run all tests", Qt::CTRL | Qt::Key_R, [this] { workbench_->run(); });
+    QAction* run = add(measure, "&Run the main tests", Qt::CTRL | Qt::Key_R, [this] { workbench_->run(); });
     QAction* stop = add(measure, "&Stop", Qt::Key_Escape, [this] { workbench_->stop(); });
+
+    QAction* rerun = add(measure, "Rerun the &disturbed points", Qt::CTRL | Qt::SHIFT | Qt::Key_R,
+                         [this] { workbench_->rerun(); });
+    measure->addMenu(bar.loads_menu())->setText("Our &loads");
 
     QMenu* view = menuBar()->addMenu("&View");
     for (int page = 0; page < navigation_->count(); ++page) {
@@ -158,6 +176,7 @@ void MainWindow::make_menus(RunBar& bar) {
         save->setEnabled(workbench_->idle() && workbench_->has_session());
         back->setEnabled(workbench_->idle() && !workbench_->previous_file().isEmpty());
         run->setEnabled(workbench_->readiness().can_start);
+        rerun->setEnabled(workbench_->idle() && !workbench_->diagnosis().disturbed().empty());
         stop->setEnabled(workbench_->running());
     };
     connect(workbench_, &Workbench::state_changed, this, enable);

@@ -3,6 +3,9 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/model/text.hpp"
 #include "core/views/headlines.hpp"
+#include "core/views/readings.hpp"
+#include "ui/pages/readings_cards.hpp"
+#include "ui/pages/sensors_page.hpp"
 #include "ui/style/theme.hpp"
 
 #include <QDateTime>
@@ -81,6 +84,24 @@ QWidget* devices_card(const QString& title, const std::vector<DeviceInfo>& devic
     return card;
 }
 
+/// It follows the sensors by itself, so that the page's button keeps the focus.
+QWidget* quiet_card(const LiveSensors& sensors) {
+    QFrame* card = make_card();
+    auto* column = new QVBoxLayout(card);
+    column->setSpacing(2);
+    QLabel* sentence = make_label("", "strong");
+    QLabel* readings = make_label("", "muted");
+    column->addWidget(sentence);
+    column->addWidget(readings);
+    const auto fill = [&sensors, sentence, readings] {
+        sentence->setText(live_verdict(sensors));
+        readings->setText(capitalised(qt(readings_line(sensors.session()))));
+    };
+    QObject::connect(&sensors, &LiveSensors::changed, card, fill);
+    fill();
+    return card;
+}
+
 } // namespace
 
 OverviewPage::OverviewPage(Workbench& workbench) : workbench_(&workbench) {
@@ -107,13 +128,16 @@ void OverviewPage::add_welcome(QVBoxLayout& column) {
                                 "sensors watch for what would distort it.",
                                 "muted"));
     for (const Experiment& experiment : catalogue()) {
-        column.addWidget(make_label(qt("•  " + experiment.question)));
+        if (!experiment.on_request) {
+            column.addWidget(make_label(qt("•  " + experiment.question)));
+        }
     }
-    QPushButton* run = make_button("Run all tests", "run-all", "primary");
+    QPushButton* run = make_button("Run these tests", "run-all", "primary");
     run->setEnabled(workbench_->readiness().can_start);
     connect(run, &QPushButton::clicked, this, [this] { workbench_->run(); });
     column.addWidget(run, 0, Qt::AlignLeft);
     column.addSpacing(spacing);
+    column.addWidget(quiet_card(workbench_->sensors()));
 
     const auto& inventory = workbench_->inventory();
     column.addWidget(inventory ? devices_card(inventory->devices.empty() ? "No device was found" : "Devices",
@@ -149,7 +173,12 @@ void OverviewPage::add_results(QVBoxLayout& column) const {
     for (int i = 0; i < card_columns_; ++i) {
         grid->setColumnStretch(i, 1);
     }
-    column.addWidget(devices_card("Devices", session.devices, session.problems));
+    if (session.watch) {
+        column.addWidget(make_label(qt("gpuwb watch -- " + shell_words(session.watch->command)), "muted"));
+        column.addLayout(readings_cards(session, card_columns_ > 2 ? 2 : 1));
+    } else {
+        column.addWidget(devices_card("Devices", session.devices, session.problems));
+    }
     const QString started = QDateTime::fromString(qt(session.started), Qt::ISODate)
                                 .toLocalTime()
                                 .toString("yyyy-MM-dd 'at' HH:mm t");

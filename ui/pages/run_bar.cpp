@@ -2,6 +2,7 @@
 
 #include "core/experiments/plan.hpp"
 #include "core/model/text.hpp"
+#include "ui/pages/loads_button.hpp"
 #include "ui/style/widgets.hpp"
 
 #include <QComboBox>
@@ -38,7 +39,7 @@ QString describe(const Readiness& readiness) {
 RunBar::RunBar(Workbench& workbench)
     : workbench_(&workbench), row_(new QHBoxLayout(this)), devices_(make_button("Devices", "devices")),
       preset_(new QComboBox), run_(make_button("Run", "run", "primary")), stop_(make_button("Stop", "stop")),
-      progress_(new QProgressBar), status_(make_label("", "muted")) {
+      progress_(new QProgressBar), status_(make_label("", "muted")), loads_(new LoadsButton(workbench)) {
     devices_->setAccessibleName("Devices to measure");
     devices_->setMenu(new QMenu(this));
     preset_->setAccessibleName("Preset");
@@ -48,7 +49,7 @@ RunBar::RunBar(Workbench& workbench)
     progress_->setAccessibleName("Progress");
     progress_->setRange(0, progress_steps);
     progress_->setTextVisible(false);
-    progress_->setFixedSize(180, 12);
+    progress_->setFixedSize(140, 12);
     status_->setObjectName("status");
     status_->setWordWrap(false);
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -59,6 +60,7 @@ RunBar::RunBar(Workbench& workbench)
         row_->addWidget(widget);
     }
     row_->addWidget(status_, 1);
+    row_->addWidget(loads_);
 
     connect(preset_, &QComboBox::currentIndexChanged, this, [this](int index) {
         Choices choices = workbench_->choices();
@@ -78,6 +80,10 @@ void RunBar::add_action(QAction* action, const char* name) {
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
     connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
     row_->addWidget(button);
+}
+
+QMenu* RunBar::loads_menu() const {
+    return loads_->menu();
 }
 
 void RunBar::list_devices(const Inventory& inventory) {

@@ -7,6 +7,7 @@
 class QHBoxLayout;
 class QComboBox;
 class QLabel;
+class QMenu;
 class QProgressBar;
 class QPushButton;
 
@@ -19,6 +20,7 @@ public:
 
     /// Adds a button at the right end that does what the action does.
     void add_action(QAction* action, const char* name);
+    [[nodiscard]] QMenu* loads_menu() const;
 
 private:
     void list_devices(const Inventory& inventory);
@@ -34,6 +36,7 @@ private:
     QPushButton* stop_;
     QProgressBar* progress_;
     QLabel* status_;
+    QPushButton* loads_;
 };
 
 /// "86 points, about 0:15", or the obstacle.

@@ -158,6 +158,9 @@ void ChartPlot::draw_line(const Series& series, const Theme& theme) {
         line->setBrush(with_alpha(color, 45));
         return;
     }
+    if (chart_.kind == ViewKind::timeline) {
+        return;
+    }
     line->setScatterStyle(marker_of(series, color, color));
     add_graph(&ChartPoint::y, Qt::NoPen, true)->setScatterStyle(marker_of(series, color, theme.surface));
 }
@@ -181,6 +184,12 @@ void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
 }
 
 void ChartPlot::draw_limits(const Theme& theme) {
+    if (chart_.reference && !chart_.series.empty()) {
+        auto* line = new QCPItemStraightLine(&plot());
+        line->point1->setCoords(*chart_.reference, 0); // only bars have one, and they lie on their side
+        line->point2->setCoords(*chart_.reference, 1);
+        line->setPen(QPen(theme.text, 1, Qt::DashLine));
+    }
     for (const Limit& limit : chart_.limits) {
         auto* line = new QCPItemStraightLine(&plot());
         line->point1->setCoords(1, limit.bytes_per_second);
@@ -238,7 +247,10 @@ void ChartPlot::fit_ranges() {
     const bool bars = chart_.kind == ViewKind::bars;
     const auto [left, right] = std::ranges::minmax(xs);
     const auto [bottom, top] = std::ranges::minmax(ys);
-    const QCPRange x = padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3);
+    const QCPRange x = chart_.kind == ViewKind::timeline
+                           ? QCPRange(0, 1.02 * right)
+                           : padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3);
+
     // A linear scale starts at zero, so that heights are in proportion. Bars need room for their figures.
     const QCPRange y =
         chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (bars ? 1.25 : 1.12));

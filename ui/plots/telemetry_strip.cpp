@@ -46,15 +46,15 @@ void TelemetryStrip::draw(const Theme& theme) {
         axis->grid()->setVisible(false);
     }
     if (timeline_.lanes.empty()) {
-        add_notice("Clock, power, temperature and other programs' load appear here during a run.", theme);
+        add_notice("Clock, power, temperature and other programs' load appear here.", theme);
         return;
     }
 
-    // A line of text stays free above the lanes, and another if there are findings to name.
+    // A line of text stays free above the lanes, and another each for loads and findings to name.
     const double line_pixels = fontMetrics().height() + 2;
-    const double lines = timeline_.findings.empty() ? 1 : 2;
+    const double lines = 1 + (timeline_.loads.empty() ? 0 : 1) + (timeline_.findings.empty() ? 0 : 1);
     const double line = lanes * line_pixels / std::max(height() - (lines + 1.5) * line_pixels, line_pixels);
-    plot().xAxis->setRange(0, std::max(timeline_.duration_s, 1.0));
+    plot().xAxis->setRange(timeline_.span.begin_s, timeline_.span.end_s);
     plot().yAxis->setRange(-0.05, lanes + lines * line);
     plot().yAxis2->setRange(plot().yAxis->range());
     for (const Band& band : timeline_.tests) {
@@ -63,6 +63,14 @@ void TelemetryStrip::draw(const Theme& theme) {
     for (const Band& band : timeline_.findings) {
         shade(band.span, lanes + line, with_alpha(theme.warning, 70));
     }
+    const double loads_at = lanes + (lines - 2) * line;
+    for (const Band& band : timeline_.loads) {
+        auto* bar = new QCPItemLine(&plot());
+        bar->start->setCoords(band.span.begin_s, loads_at);
+        bar->end->setCoords(band.span.end_s, loads_at);
+        bar->setPen(QPen(theme.text, 2));
+    }
+    draw_labels(timeline_.loads, loads_at, theme.text, false);
     draw_labels(timeline_.tests, lanes + (lines - 1) * line, theme.muted, true);
     draw_labels(timeline_.findings, lanes, theme.warning, false);
 }
@@ -95,15 +103,16 @@ void TelemetryStrip::shade(Span span, double top, const QColor& color) {
 void TelemetryStrip::draw_labels(const std::vector<Band>& bands, double height, const QColor& color,
                                  bool only_inside) {
     const double pixels_per_s =
-        std::max(1, width() - 2 * fontMetrics().horizontalAdvance("Other programs") - 32) /
+        std::max(1, width() - 2 * fontMetrics().horizontalAdvance("peak 0000 MHz") - 32) /
         plot().xAxis->range().size();
-    double free_from_s = 0;
+    double free_from_s = std::numeric_limits<double>::lowest();
     for (const Band& band : bands) {
         const double needed_s = (fontMetrics().horizontalAdvance(qt(band.label)) + 8) / pixels_per_s;
         if (only_inside ? needed_s > band.span.length_s() : band.span.begin_s < free_from_s) {
             continue;
         }
-        const double at_s = std::min(band.span.begin_s, plot().xAxis->range().upper - needed_s);
+        const double at_s =
+            std::max(timeline_.span.begin_s, std::min(band.span.begin_s, timeline_.span.end_s - needed_s));
         add_text(qt(band.label), color, Qt::AlignLeft | Qt::AlignBottom).position->setCoords(at_s, height);
         free_from_s = at_s + needed_s;
     }

@@ -1,0 +1,166 @@
+#include "core/diagnosis/rules.hpp"
+#include "core/diagnosis/stretches.hpp"
+#include "core/model/averages.hpp"
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+namespace gpuwb {
+namespace {
+
+constexpr const char* id = "gpu-contention";
+// A rival that launches tiny kernels without a break takes 12% of the probe's time on an H200.
+constexpr double least_taken_share = 0.08;
+constexpr double least_busy_share = 0.15;
+// The driver's account lags by up to this, so for a shorter point the probe alone is believed.
+constexpr double driver_lag_s = 1;
+
+bool is_busy(const GpuClient& client) {
+    return client.busy_share >= least_busy_share;
+}
+
+struct Evidence {
+    Affected affected;
+    Coverage coverage;
+    std::vector<Span> all;
+    std::vector<double> taken_shares; ///< Of the affected stretches in which the probe lost time.
+    double longest_slice_s = 0;
+    bool all_probed = true;
+};
+
+Evidence gather(const Session& session, const CardStretches& card) {
+    Evidence evidence;
+    for (const Stretch& stretch : card.stretches) {
+        double busy_s = 0;
+        bool accounted = false;
+        for (const GpuSample* sample : card_samples(session, card.card, stretch.span)) {
+            busy_s += std::ranges::any_of(sample->others, is_busy) ? sample->span.overlap_s(stretch.span) : 0;
+            accounted = accounted || (sample->others_complete &&
+                                      std::ranges::all_of(sample->others, [](const GpuClient& client) {
+                                          return client.busy_share.has_value();
+                                      }));
+        }
+        const std::optional<double> taken = stretch.conditions.taken_share;
+        const bool by_probe = taken >= least_taken_share;
+        const bool by_driver = (!taken || stretch.span.length_s() >= driver_lag_s) && busy_s > 0 &&
+                               busy_s >= stretch.span.length_s() / 2;
+        if (by_probe || by_driver) {
+            evidence.affected.add(stretch);
+        }
+        if (by_probe) {
+            evidence.taken_shares.push_back(taken.value_or(0));
+            evidence.longest_slice_s =
+                std::max(evidence.longest_slice_s, stretch.conditions.longest_slice_s.value_or(0));
+        }
+        evidence.coverage.count(session, stretch, taken || accounted || by_driver);
+        evidence.all.push_back(stretch.span);
+        evidence.all_probed = evidence.all_probed && taken;
+    }
+    return evidence;
+}
+
+std::vector<GpuClient> clients_during(const Session& session, const CardStretches& card,
+                                      std::vector<Span> spans) {
+    return gpu_average(session.telemetry, card.card, merged(std::move(spans))).value_or(GpuSample{}).others;
+}
+
+std::string names_of(const std::vector<GpuClient>& clients) {
+    std::vector<std::string> names;
+    for (const GpuClient& client : clients) {
+        names.push_back(client.name.empty() ? "a process whose name is hidden here" : client.name);
+        names.back() +=
+            is_busy(client) ? fmt::format(" ({} busy)", format_percent(client.busy_share.value_or(0))) : "";
+    }
+    return join(names);
+}
+
+Finding explain(const Session& session, const CardStretches& card, Evidence& evidence) {
+    std::vector<std::string> sentences;
+    if (!evidence.taken_shares.empty()) {
+        std::ranges::sort(evidence.taken_shares);
+        sentences.push_back(
+            fmt::format("A probe kernel lost {} of its time to other contexts, in slices of up to {}.",
+                        format_percent(evidence.taken_shares[evidence.taken_shares.size() / 2]),
+                        format_quantity(evidence.longest_slice_s, Unit::seconds)));
+    }
+    std::vector<Span> late = evidence.affected.spans();
+    for (Span& span : late) {
+        span.end_s += driver_lag_s;
+    }
+    std::vector<GpuClient> clients = clients_during(session, card, std::move(late));
+    if (std::ranges::any_of(clients, is_busy)) {
+        std::erase_if(clients, std::not_fn(is_busy));
+    }
+    if (!clients.empty()) {
+        sentences.push_back(fmt::format("The driver lists {}.", names_of(clients)));
+    }
+    sentences.emplace_back(
+        "Processes take turns on a GPU, so a launch can wait for a whole slice, and long kernels "
+        "are likely slower.");
+    Finding finding{.id = id,
+                    .severity = Severity::warning,
+                    .headline = fmt::format("Another process was using {} {}", card.name,
+                                            evidence.affected.when(session)),
+                    .evidence = join(sentences, " "),
+                    .action = clients.empty() || clients.front().name.empty()
+                                  ? "Find it with nvidia-smi or nvtop, outside any container, and pause it; "
+                                    "or use another card."
+                                  : "Wait until it has ended, pause it, or use another card.",
+                    .results = evidence.affected.results(),
+                    .spans = evidence.affected.spans(),
+                    .disturbance = true};
+    label_own_load(session, {LoadKind::gpu}, finding);
+    return finding;
+}
+
+void note_idle_contexts(const Session& session, const CardStretches& card, const Evidence& evidence,
+                        Diagnosis& diagnosis) {
+    const std::vector<GpuClient> clients = clients_during(session, card, evidence.all);
+    if (clients.empty()) {
+        if (evidence.coverage.any_read()) {
+            diagnosis.passed.push_back({id, fmt::format("No other process was seen using {}", card.name)});
+        }
+        return;
+    }
+    const bool known_idle = evidence.all_probed || std::ranges::all_of(clients, [](const GpuClient& client) {
+                                return client.busy_share.has_value();
+                            });
+    diagnosis.findings.push_back(
+        {.id = id,
+         .headline =
+             fmt::format("Another process holds {} context on {}", known_idle ? "an idle" : "a", card.name),
+         .evidence =
+             fmt::format("The driver lists {}. {}", names_of(clients),
+                         known_idle ? "It took no time to speak of, and an idle context costs only memory."
+                                    : "Whether it ran anything cannot be told here."),
+         .action = known_idle ? "Nothing, unless the memory is needed or it starts to work."
+                              : "Close it if the figures vary from run to run."});
+}
+
+} // namespace
+
+void check_gpu_contention(const Session& session, Diagnosis& diagnosis) {
+    const std::vector<CardStretches> cards = stretches_by_card(session);
+    if (session.watch && cards.empty()) {
+        diagnosis.not_checked.push_back({id, session.devices.empty()
+                                                 ? "no GPU's sensors were found"
+                                                 : "the program was not seen on any GPU"});
+    }
+    for (const CardStretches& card : cards) {
+        if (card.is_cpu) {
+            continue;
+        }
+        Evidence evidence = gather(session, card);
+        evidence.coverage.report(session, id, &card, diagnosis,
+                                 "not every process's use of it can be seen from here");
+        if (evidence.affected.empty()) {
+            note_idle_contexts(session, card, evidence, diagnosis);
+        } else {
+            diagnosis.findings.push_back(explain(session, card, evidence));
+        }
+    }
+}
+
+} // namespace gpuwb

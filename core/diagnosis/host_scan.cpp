@@ -1,0 +1,92 @@
+#include "core/diagnosis/host_scan.hpp"
+
+#include "core/model/averages.hpp"
+
+namespace gpuwb {
+namespace {
+
+struct Episode {
+    Span span;
+};
+
+std::vector<Episode> episodes_of(const Session& session, const HostQuestion& question, bool cpu_device) {
+    std::vector<Span> spans;
+    for (const HostSample& sample : session.telemetry.host) {
+        if (question.has_reading(sample) && question.disturbs(sample, cpu_device)) {
+            spans.push_back(sample.span);
+        }
+    }
+    std::vector<Episode> episodes;
+    for (const Span& span : merged(std::move(spans))) {
+        if (span.length_s() >= question.least_s) {
+            episodes.push_back({span});
+        }
+    }
+    return episodes;
+}
+
+} // namespace
+
+HostAnswer scan_host(const Session& session, const HostQuestion& question) {
+    const std::vector<HostSample>& samples = session.telemetry.host;
+    const std::vector<Episode> beside_cpu = episodes_of(session, question, true);
+    const std::vector<Episode> beside_gpu = episodes_of(session, question, false);
+    HostAnswer answer;
+    std::vector<Span> all;
+    bool all_disturbed = true;
+    for (const Stretch& stretch : stretches_of(session)) {
+        all.push_back(stretch.span);
+        const auto during = overlapping(samples, stretch.span);
+        answer.coverage.count(session, stretch, std::ranges::any_of(during, question.has_reading));
+        all_disturbed = all_disturbed && !question.spared(stretch) &&
+                        std::ranges::all_of(during, [&](const HostSample& sample) {
+                            return question.has_reading(sample) && question.disturbs(sample, stretch.on_cpu);
+                        });
+        const auto episodes = overlapping(stretch.on_cpu ? beside_cpu : beside_gpu, stretch.span);
+        if (!episodes.empty() && !question.spared(stretch)) {
+            answer.affected.add(stretch);
+            std::ranges::transform(episodes, std::back_inserter(answer.episodes), &Episode::span);
+        }
+    }
+    answer.episodes = merged(std::move(answer.episodes));
+    answer.too_short = all_disturbed && answer.affected.empty();
+    answer.average =
+        host_average(session.telemetry, answer.affected.empty() ? merged(std::move(all)) : answer.episodes)
+            .value_or(HostSample{});
+    answer.in_baseline = std::ranges::any_of(answer.episodes, [&](const Span& episode) {
+        const auto baselines = overlapping(session.telemetry.baselines, episode);
+        return !baselines.empty() &&
+               episode.overlap_s(baselines.front().span) > baselines.front().span.length_s() / 2;
+    });
+    return answer;
+}
+
+void raise_host_finding(const Session& session, const HostAnswer& answer, Finding finding,
+                        std::initializer_list<LoadKind> kinds, Diagnosis& diagnosis) {
+    finding.severity = Severity::warning;
+    finding.headline += " " + answer.affected.when(session);
+    if (answer.in_baseline && !(session.watch && session.watch->command.empty())) {
+        finding.evidence += session.watch ? " It was under way before the program started."
+                                          : " It was under way before the device was opened.";
+    }
+    finding.results = answer.affected.results();
+    finding.spans = answer.episodes;
+    finding.disturbance = true;
+    label_own_load(session, kinds, finding);
+    diagnosis.findings.push_back(std::move(finding));
+}
+
+void clear_host_rule(const HostAnswer& answer, const char* id, const std::string& text,
+                     Diagnosis& diagnosis) {
+    if (!answer.coverage.any_read()) {
+        return;
+    }
+    if (answer.too_short) {
+        diagnosis.not_checked.push_back(
+            {id, "the time was too short to tell a lasting disturbance from a passing burst"});
+    } else {
+        diagnosis.passed.push_back({id, text});
+    }
+}
+
+} // namespace gpuwb

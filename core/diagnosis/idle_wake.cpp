@@ -1,0 +1,120 @@
+#include "core/diagnosis/rules.hpp"
+#include "core/diagnosis/stretches.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+constexpr const char* id = "idle-wake";
+constexpr double least_factor = 2;
+constexpr double warning_delay_s = 1e-3;
+
+/// A point of the `power` test's idle phase.
+struct Launch {
+    Stretch stretch;
+    std::uint64_t gap_ms = 0;
+    bool asleep = false;
+    Summary round_trip;
+};
+
+std::map<std::string, std::vector<Launch>> launches_by_device(const Session& session) {
+    std::map<std::string, std::vector<Launch>> launches;
+    for (const Stretch& stretch : stretches_of(session)) {
+        if (!stretch.is("power", "phase", "idle")) {
+            continue;
+        }
+        const Params& params = stretch.result->point.params;
+        const auto* gap =
+            params.contains("gap_ms") ? std::get_if<std::uint64_t>(&params.at("gap_ms")) : nullptr;
+        if (const Metric* metric = stretch.result->metric("round_trip");
+            gap != nullptr && metric != nullptr) {
+            launches[stretch.result->point.device].push_back(
+                {stretch, *gap, stretch.is("power", "host", "asleep"), metric->summary});
+        }
+    }
+    return launches;
+}
+
+std::string time_text(double seconds) {
+    return format_quantity(seconds, Unit::seconds);
+}
+
+Finding explain(const std::string& device, const std::vector<Launch>& launches, const Launch& worst,
+                double warm_s) {
+    const double slow_s = worst.round_trip.median;
+    Finding finding{
+        .id = id,
+        .severity = slow_s - warm_s >= warning_delay_s ? Severity::warning : Severity::note,
+        .headline = fmt::format("After {} ms of idling, a launch on {} takes {} as long", worst.gap_ms,
+                                device, format_quantity(slow_s / warm_s, Unit::ratio)),
+        .evidence = fmt::format("The round trip was {}, against {} with no gap.", time_text(slow_s),
+                                time_text(warm_s)),
+        .action =
+            "Where the first launch after a pause matters, keep the device awake with a small launch every "
+            "millisecond or so."};
+    const auto spun = std::ranges::find_if(
+        launches, [&](const Launch& other) { return other.gap_ms == worst.gap_ms && !other.asleep; });
+    // The host's part counts only if the two intervals are apart.
+    if (worst.asleep && spun != launches.end() && spun->round_trip.high < worst.round_trip.low) {
+        const double host_s = slow_s - spun->round_trip.median;
+        const double device_s = std::max(0.0, spun->round_trip.median - warm_s);
+        finding.evidence +=
+            fmt::format(" With the host spinning it was {}, so {} is the host waking and {} the device "
+                        "and its driver.",
+                        time_text(spun->round_trip.median), time_text(host_s), time_text(device_s));
+        if (host_s > device_s) {
+            finding.action =
+                "Where the first launch after a pause matters, spin instead of sleeping, or keep the CPU "
+                "out of its deep idle states.";
+        }
+    } else if (spun != launches.end()) {
+        finding.evidence += " Spinning did not clearly help, so the time goes to the device and its driver.";
+    }
+    return finding;
+}
+
+/// False if the launches hold no comparison.
+bool check_device(const std::string& device, const std::vector<Launch>& launches, Diagnosis& diagnosis) {
+    std::optional<Summary> warm; // the slower of the points with no gap
+    for (const Launch& launch : launches) {
+        warm = launch.gap_ms == 0 && (!warm || launch.round_trip.median > warm->median) ? launch.round_trip
+                                                                                        : warm;
+    }
+    const std::uint64_t longest_ms = std::ranges::max(launches, {}, &Launch::gap_ms).gap_ms;
+    if (!warm || longest_ms == 0) {
+        return false;
+    }
+    Affected affected;
+    const Launch* worst = nullptr;
+    for (const Launch& launch : launches) {
+        if (launch.round_trip.low >= least_factor * warm->high) {
+            affected.add(launch.stretch);
+            worst = worst == nullptr || launch.round_trip.median > worst->round_trip.median ? &launch : worst;
+        }
+    }
+    if (worst == nullptr) {
+        diagnosis.passed.push_back(
+            {id, fmt::format("Gaps of up to {} ms did not clearly double a launch's time on {}", longest_ms,
+                             device)});
+        return true;
+    }
+    Finding& finding = diagnosis.findings.emplace_back(explain(device, launches, *worst, warm->median));
+    finding.results = affected.results();
+    return true;
+}
+
+} // namespace
+
+void check_idle_wake(const Session& session, Diagnosis& diagnosis) {
+    bool checked = false;
+    for (const auto& [device, launches] : launches_by_device(session)) {
+        checked = check_device(session.label_of(device), launches, diagnosis) || checked;
+    }
+    if (!checked && session.count(Status::ok) > 0) {
+        diagnosis.not_checked.push_back(
+            {id, "it needs the power test's launches with and without an idle gap"});
+    }
+}
+
+} // namespace gpuwb

@@ -1,0 +1,123 @@
+#include "core/diagnosis/rules.hpp"
+#include "core/diagnosis/stretches.hpp"
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+constexpr const char* id = "power-saving";
+
+struct Saving {
+    std::string what;
+    std::string remedy;
+    Severity severity = Severity::warning;
+
+    bool operator==(const Saving&) const = default;
+};
+
+std::vector<Saving> savings_in(const HostSettings& settings) {
+    std::vector<Saving> savings;
+    if (settings.on_battery == true) {
+        savings.push_back({"the machine is on battery", "plug it in"});
+    }
+    // With an energy preference the CPU picks its own clock, and "powersave" is the normal governor.
+    if (settings.governor == "powersave" && !settings.energy_preference &&
+        settings.frequency_driver != "intel_pstate") {
+        savings.push_back({"the CPU governor is powersave, which holds the lowest clock",
+                           "choose another with cpupower frequency-set -g"});
+    }
+    if (const auto& preference = settings.energy_preference;
+        preference == "power" || preference == "balance_power") {
+        savings.push_back({"the CPU's energy preference is " + preference.value_or(""),
+                           "choose the performance power mode",
+                           preference == "power" ? Severity::warning : Severity::note});
+    }
+    if (const auto& profile = settings.platform_profile;
+        profile == "low-power" || profile == "quiet" || profile == "cool") {
+        savings.push_back(
+            {"the platform profile is " + profile.value_or(""), "choose the performance power mode"});
+    }
+    if (settings.aspm_policy.value_or("").starts_with("power")) {
+        savings.push_back(
+            {fmt::format("PCIe links may sleep (ASPM policy {})", settings.aspm_policy.value_or("")),
+             "set the ASPM policy to performance", Severity::note});
+    }
+    return savings;
+}
+
+/// The settings that were read last before the stretch.
+const HostSettings* settings_at(const Session& session, const Stretch& stretch) {
+    const auto& baselines = session.telemetry.baselines;
+    const auto next = std::ranges::upper_bound(
+        baselines, stretch.span.end_s, {}, [](const Baseline& baseline) { return baseline.span.begin_s; });
+    return next == baselines.begin() ? nullptr : &std::prev(next)->settings;
+}
+
+std::vector<Saving> savings_during(const Session& session, const Stretch& stretch,
+                                   const HostSettings* settings) {
+    std::vector<Saving> savings = settings != nullptr ? savings_in(*settings) : std::vector<Saving>{};
+    for (const GpuSample& sample : overlapping(session.telemetry.gpu, stretch.span)) {
+        if (sample.saving_mode) {
+            add_once(savings, {fmt::format("the driver keeps {} in its {} mode",
+                                           card_label(sample.card, session.devices), *sample.saving_mode),
+                               "set the card's performance level back to its default"});
+        }
+    }
+    return savings;
+}
+
+Finding explain(const Session& session, const std::vector<Saving>& savings, const Affected& affected) {
+    std::vector<std::string> causes;
+    std::vector<std::string> remedies;
+    for (const Saving& saving : savings) {
+        causes.push_back(saving.what);
+        add_once(remedies, saving.remedy);
+    }
+    const bool warning = !affected.empty();
+    return {.id = id,
+            .severity = warning ? Severity::warning : Severity::note,
+            .headline = warning ? "The machine was set to save power " + affected.when(session)
+                                : "The machine is set to save a little power",
+            .evidence = fmt::format("The system says that {}. {}", join(causes, "; "),
+                                    warning ? "Launches, transfers and clocks are likely slower for it."
+                                            : "The first work after a pause is likely slower for it."),
+            .action = fmt::format("For full speed, {}.", join(remedies, "; ")),
+            .results = affected.results(),
+            .disturbance = warning};
+}
+
+} // namespace
+
+void check_power_saving(const Session& session, Diagnosis& diagnosis) {
+    std::vector<Saving> all;
+    Affected affected;
+    Coverage coverage;
+    std::string governor;
+    for (const Stretch& stretch : stretches_of(session)) {
+        const HostSettings* settings = settings_at(session, stretch);
+        coverage.count(session, stretch, settings != nullptr && settings->governor);
+        governor = settings != nullptr ? settings->governor.value_or(governor) : governor;
+        const std::vector<Saving> savings = savings_during(session, stretch, settings);
+        if (std::ranges::count(savings, Severity::warning, &Saving::severity) > 0) {
+            affected.add(stretch);
+        }
+        for (const Saving& saving : savings) {
+            add_once(all, saving);
+        }
+    }
+    if (!all.empty()) {
+        diagnosis.findings.push_back(explain(session, all, affected));
+    } else if (coverage.any_read()) {
+        diagnosis.passed.push_back(
+            {id, "No setting trades speed for power; the CPU governor is " + governor});
+    }
+    coverage.report(session, id, nullptr, diagnosis,
+                    session.telemetry.baselines.empty()
+                        ? "the host's settings were not recorded"
+                        : "the CPU's governor cannot be seen, as in most virtual machines");
+}
+
+} // namespace gpuwb

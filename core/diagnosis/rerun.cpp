@@ -1,0 +1,59 @@
+#include "core/diagnosis/rules.hpp"
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+/// How many times as long the work took in `before` as in `after`.
+std::optional<double> slowdown(const Result& before, const Result& after) {
+    for (const std::string_view id : {"throughput", "round_trip"}) {
+        if (before.metric(id) != nullptr && after.metric(id) != nullptr) {
+            const double ratio = before.metric(id)->summary.median / after.metric(id)->summary.median;
+            return id == "throughput" ? 1 / ratio : ratio;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+// Runs last. A point that was disturbed once and not the next time gives the disturbance's cost.
+void check_rerun(const Session& session, Diagnosis& diagnosis) {
+    if (session.reruns.empty() || session.reruns.back().replaced.empty() || !session.pending.empty()) {
+        return;
+    }
+    const Rerun& rerun = session.reruns.back();
+    const std::vector<std::size_t> disturbed = diagnosis.disturbed();
+    std::vector<double> slowdowns;
+    // A rerun's results are in the order of those that they replace.
+    auto before = rerun.replaced.begin();
+    for (std::size_t i = 0; i < session.results.size() && before != rerun.replaced.end(); ++i) {
+        if (session.results[i].point != before->point) {
+            continue;
+        }
+        if (const auto ratio = slowdown(*before++, session.results[i]);
+            ratio && !std::ranges::binary_search(disturbed, i)) {
+            slowdowns.push_back(*ratio);
+        }
+    }
+    std::ranges::sort(slowdowns);
+    std::string evidence =
+        fmt::format("That was at {}; the earlier samples are still in the session file.", rerun.started);
+    if (!slowdowns.empty()) {
+        evidence += fmt::format(
+            " At the {} now undisturbed, the work had taken {} as long at the median, and {} at the most.",
+            counted(slowdowns.size(), "point"), format_quantity(slowdowns[slowdowns.size() / 2], Unit::ratio),
+            format_quantity(slowdowns.back(), Unit::ratio));
+    }
+    diagnosis.findings.push_back(
+        {.id = "rerun",
+         .headline = fmt::format("{} measured again", counted(rerun.replaced.size(), "disturbed point") +
+                                                          (rerun.replaced.size() == 1 ? " was" : " were")),
+         .evidence = evidence,
+         .action = disturbed.empty() ? "Nothing: no point is disturbed now."
+                                     : "Some points are still disturbed; see the warnings."});
+}
+
+} // namespace gpuwb

@@ -1,0 +1,183 @@
+#include "core/diagnosis/stretches.hpp"
+
+#include "core/model/averages.hpp"
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gpuwb {
+namespace {
+
+std::vector<Stretch> slices_of(const Watch& watch, const Telemetry& telemetry) {
+    constexpr double slice_s = 0.5;
+    constexpr double most_slices = 20000;
+    // The sensors stop with the program, and so may miss its last moment.
+    Span span = watch.span;
+    if (!telemetry.host.empty() && span.end_s - telemetry.host.back().span.end_s <= 0.01 * span.length_s()) {
+        span.end_s = std::min(span.end_s, telemetry.host.back().span.end_s);
+    }
+    const double count = std::clamp(std::round(span.length_s() / slice_s), 1.0, most_slices);
+    const auto edge_s = [&](std::size_t i) {
+        return std::lerp(span.begin_s, span.end_s, static_cast<double>(i) / count);
+    };
+    std::vector<Stretch> slices(static_cast<std::size_t>(count));
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+        slices[i].span = {edge_s(i), edge_s(i + 1)};
+    }
+    return slices;
+}
+
+std::vector<CardStretches> watched_cards(const Session& session, const Watch& watch) {
+    const std::vector<Stretch> slices = stretches_of(session);
+    std::vector<CardStretches> cards;
+    for (const DeviceInfo& device : session.devices) {
+        CardStretches card{device.card, card_label(device.card, session.devices)};
+        std::ranges::copy_if(slices, std::back_inserter(card.stretches), [&](const Stretch& slice) {
+            const auto samples = card_samples(session, device.card, slice.span);
+            return watch.command.empty() || samples.empty() ||
+                   std::ranges::any_of(samples,
+                                       [](const GpuSample* sample) { return sample->in_use != false; });
+        });
+        if (!card.stretches.empty()) {
+            cards.push_back(std::move(card));
+        }
+    }
+    return cards;
+}
+
+} // namespace
+
+bool Stretch::is(std::string_view test, std::string_view parameter, std::string_view value) const {
+    if (result == nullptr || result->point.test != test) {
+        return false;
+    }
+    const auto entry = result->point.params.find(parameter);
+    return parameter.empty() ||
+           (entry != result->point.params.end() && entry->second == Value(std::string(value)));
+}
+
+std::vector<Stretch> stretches_of(const Session& session) {
+    if (session.watch) {
+        return slices_of(*session.watch, session.telemetry);
+    }
+    std::vector<Stretch> stretches;
+    for (std::size_t i = 0; i < session.results.size(); ++i) {
+        const Result& result = session.results[i];
+        if (const DeviceInfo* device = find_device(session.devices, result.point.device);
+            device != nullptr && result.measurement) {
+            stretches.push_back({result.measurement->span, i, &result, result.measurement->conditions,
+                                 device->kind == DeviceKind::cpu});
+        }
+    }
+    return stretches;
+}
+
+std::vector<CardStretches> stretches_by_card(const Session& session) {
+    if (session.watch) {
+        return watched_cards(session, *session.watch);
+    }
+    std::vector<std::string> ids;
+    std::vector<CardStretches> cards;
+    for (const Stretch& stretch : stretches_of(session)) {
+        const std::string& id = find_device(session.devices, stretch.result->point.device)->card;
+        const std::size_t place = add_once(ids, id);
+        if (place == cards.size()) {
+            cards.push_back({id, card_label(id, session.devices), stretch.on_cpu});
+        }
+        cards[place].stretches.push_back(stretch);
+    }
+    return cards;
+}
+
+void Affected::add(const Stretch& stretch) {
+    spans_.push_back(stretch.span);
+    if (stretch.result != nullptr) {
+        results_.push_back(stretch.index);
+    }
+}
+
+std::vector<Span> Affected::spans() const {
+    return merged(spans_);
+}
+
+std::string Affected::when(const Session& session) const {
+    if (session.watch) {
+        double seconds = 0;
+        for (const Span& span : spans_) {
+            seconds += span.length_s();
+        }
+        return session.watch->command.empty() ? "just now"
+                                              : fmt::format("for {:.1f} s of the program's {:.1f} s", seconds,
+                                                            session.watch->span.length_s());
+    }
+    std::vector<std::string> tests;
+    for (const std::size_t index : results_) {
+        add_once(tests, session.results[index].point.test);
+    }
+    return fmt::format("during {} ({})", counted(results_.size(), "point"), join(tests));
+}
+
+void Coverage::count(const Session& session, const Stretch& stretch, bool was_read) {
+    const bool still_to_come = !session.pending.empty() && stretch.span.end_s > session.duration_s - 1;
+    read_ += was_read ? 1 : 0;
+    unread_ += was_read || still_to_come ? 0 : 1;
+}
+
+void Coverage::report(const Session& session, const char* id, const CardStretches* card, Diagnosis& diagnosis,
+                      std::string_view otherwise) const {
+    if (unread_ == 0) {
+        return;
+    }
+    const auto gap = std::ranges::find(session.telemetry.gaps, card != nullptr ? card->card : host_source,
+                                       &SensorGap::source);
+    std::string text(gap != session.telemetry.gaps.end() ? gap->reason : otherwise);
+    if (read_ > 0) {
+        text = session.watch ? "for a part of the time " + text
+                             : fmt::format("for {} of {} points {}", unread_, unread_ + read_, text);
+    }
+    diagnosis.not_checked.push_back(
+        {id, card != nullptr ? fmt::format("on {}, {}", card->name, text) : text});
+}
+
+std::vector<Span> merged(std::vector<Span> spans) {
+    std::ranges::sort(spans, {}, &Span::begin_s);
+    std::vector<Span> joined;
+    for (const Span& span : spans) {
+        if (!joined.empty() && span.begin_s <= joined.back().end_s) {
+            joined.back().end_s = std::max(joined.back().end_s, span.end_s);
+        } else {
+            joined.push_back(span);
+        }
+    }
+    return joined;
+}
+
+std::vector<const GpuSample*> card_samples(const Session& session, const std::string& card, Span span) {
+    std::vector<const GpuSample*> samples;
+    for (const GpuSample& sample : overlapping(session.telemetry.gpu, span)) {
+        if (sample.card == card) {
+            samples.push_back(&sample);
+        }
+    }
+    return samples;
+}
+
+void label_own_load(const Session& session, std::initializer_list<LoadKind> kinds, Finding& finding) {
+    std::vector<std::string> labels;
+    for (const LoadKind kind :
+         host_average(session.telemetry, finding.spans).value_or(HostSample{}).own_loads) {
+        if (std::ranges::count(kinds, kind) > 0) {
+            labels.emplace_back(label_of(kind));
+        }
+    }
+    if (!labels.empty()) {
+        finding.headline += fmt::format("; our own {} load was on", join(labels, " and "));
+        finding.action =
+            "That load was switched on under Our loads, to show this. Switch it off for true figures.";
+    }
+}
+
+} // namespace gpuwb

@@ -1,0 +1,52 @@
+#include "core/experiments/rerun.hpp"
+
+#include "core/experiments/plan.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+void check_device(const Session& session, const std::string& id, const Inventory& here) {
+    const DeviceInfo* then = find_device(session.devices, id);
+    const DeviceInfo* now = find_device(here.devices, id);
+    if (then == nullptr || now == nullptr || then->name != now->name || then->uuid != now->uuid ||
+        then->driver != now->driver) {
+        throw InputError(
+            fmt::format("{} is no longer the device and driver that were measured; start a new run", id));
+    }
+}
+
+void check_point(const Point& point, Preset preset, const Inventory& here) {
+    Request request{{point.test}, {point.device}, preset};
+    for (const auto& [name, value] : point.params) {
+        request.settings.push_back(std::visit(
+            [&name = name](const auto& content) { return fmt::format("{}={}", name, content); }, value));
+    }
+    if (std::ranges::count(make_plan(request, here), point) == 0) {
+        throw InputError(fmt::format("this release cannot repeat the point: {}", command_line(request)));
+    }
+}
+
+} // namespace
+
+std::vector<std::size_t> plan_rerun(const Session& session, std::vector<std::size_t> results,
+                                    const Inventory& here, const std::string& host) {
+    if (results.empty()) {
+        throw InputError("no point in this session was disturbed, so there is nothing to measure again");
+    }
+    if (host != session.host.name) {
+        throw InputError(
+            fmt::format("the session is from {}, and this is {}; start a new run", session.host.name, host));
+    }
+    for (const std::size_t index : results) {
+        check_device(session, session.results.at(index).point.device, here);
+        check_point(session.results[index].point, session.request.preset, here);
+    }
+    std::ranges::stable_sort(results, {}, [&](std::size_t index) {
+        return find_device(here.devices, session.results[index].point.device);
+    });
+    return results;
+}
+
+} // namespace gpuwb

@@ -1,0 +1,149 @@
+#include "core/model/averages.hpp"
+
+#include "core/model/lists.hpp"
+
+#include <map>
+
+namespace gpuwb {
+namespace {
+
+class Mean {
+public:
+    void add(std::optional<double> value, double weight) {
+        if (value) { // in this form, the mean of equal readings is exactly that reading
+            weight_ += weight;
+            mean_ += (*value - mean_) * (weight / weight_);
+        }
+    }
+    [[nodiscard]] std::optional<double> get() const {
+        return weight_ > 0 ? std::optional(mean_) : std::nullopt;
+    }
+
+private:
+    double mean_ = 0;
+    double weight_ = 0;
+};
+
+/// Samples, each with the seconds that it counts for.
+template <class Sample>
+using Weighted = std::vector<std::pair<const Sample*, double>>;
+
+template <class Sample>
+Weighted<Sample> weigh(const std::vector<Sample>& samples, const std::vector<Span>& spans) {
+    Weighted<Sample> weighted;
+    for (const Span& span : spans) {
+        for (const Sample& sample : overlapping(samples, span)) {
+            if (const double seconds = sample.span.overlap_s(span); seconds > 0) {
+                weighted.emplace_back(&sample, seconds);
+            }
+        }
+    }
+    return weighted;
+}
+
+template <class Sample, class Field>
+std::optional<double> mean_of(const Weighted<Sample>& samples, Field field) {
+    Mean mean;
+    for (const auto& [sample, seconds] : samples) {
+        mean.add(sample->*field, seconds);
+    }
+    return mean.get();
+}
+
+/// Samples from before the first look at the programs have none, and so do not count.
+std::vector<ProgramLoad> programs_of(const Weighted<HostSample>& samples) {
+    std::map<std::string, ProgramLoad> totals;
+    double all_s = 0;
+    for (const auto& [sample, seconds] : samples) {
+        for (const ProgramLoad& program : sample->programs) {
+            totals[program.name].cores += seconds * program.cores;
+            totals[program.name].disk_bytes_per_second += seconds * program.disk_bytes_per_second;
+        }
+        all_s += totals.empty() ? 0 : seconds;
+    }
+    std::vector<ProgramLoad> programs;
+    programs.reserve(totals.size());
+    for (const auto& [name, total] : totals) {
+        programs.push_back({name, total.cores / all_s, total.disk_bytes_per_second / all_s});
+    }
+    std::ranges::stable_sort(programs, std::greater{}, &ProgramLoad::cores);
+    return programs;
+}
+
+std::vector<GpuClient> clients_of(const Weighted<GpuSample>& samples) {
+    std::map<std::string, Mean> shares;
+    for (const auto& [sample, seconds] : samples) {
+        std::map<std::string, std::optional<double>> now;
+        for (const GpuClient& client : sample->others) {
+            std::optional<double>& share = now[client.name];
+            share = client.busy_share ? std::min(1.0, *client.busy_share + share.value_or(0)) : share;
+        }
+        for (const auto& [name, share] : now) {
+            shares[name].add(share, seconds);
+        }
+    }
+    std::vector<GpuClient> clients;
+    clients.reserve(shares.size());
+    for (const auto& [name, share] : shares) {
+        clients.push_back({name, share.get()});
+    }
+    std::ranges::stable_sort(clients, std::greater{}, &GpuClient::busy_share);
+    return clients;
+}
+
+} // namespace
+
+std::optional<HostSample> host_average(const Telemetry& telemetry, const std::vector<Span>& spans) {
+    const Weighted<HostSample> samples = weigh(telemetry.host, spans);
+    if (samples.empty()) {
+        return std::nullopt;
+    }
+    HostSample average{.cores = samples.back().first->cores,
+                       .other_cores = mean_of(samples, &HostSample::other_cores).value_or(0),
+                       .programs = programs_of(samples)};
+    for (const auto field :
+         {&HostSample::run_queue_share, &HostSample::own_cores, &HostSample::stolen_cores,
+          &HostSample::throttled_share, &HostSample::quota_cores, &HostSample::cpu_stall_share,
+          &HostSample::io_stall_share, &HostSample::memory_stall_share, &HostSample::disk_busy_share,
+          &HostSample::other_disk_bytes_per_second, &HostSample::own_disk_bytes_per_second,
+          &HostSample::sensor_cores}) {
+        average.*field = mean_of(samples, field);
+    }
+    for (const auto& [sample, seconds] : samples) {
+        average.span.end_s += seconds;
+        for (const LoadKind kind : sample->own_loads) {
+            add_once(average.own_loads, kind);
+        }
+    }
+    return average;
+}
+
+std::optional<GpuSample> gpu_average(const Telemetry& telemetry, const std::string& card,
+                                     const std::vector<Span>& spans) {
+    Weighted<GpuSample> samples = weigh(telemetry.gpu, spans);
+    std::erase_if(samples, [&](const auto& entry) { return entry.first->card != card; });
+    if (samples.empty()) {
+        return std::nullopt;
+    }
+    GpuSample average = *samples.back().first;
+    average.span = {};
+    average.others = clients_of(samples);
+    for (const auto field : {&GpuSample::core_clock_mhz, &GpuSample::memory_clock_mhz, &GpuSample::power_w,
+                             &GpuSample::temperature_c, &GpuSample::busy_share}) {
+        average.*field = mean_of(samples, field);
+    }
+    for (const auto& [sample, seconds] : samples) {
+        average.span.end_s += seconds;
+        for (const auto flag : {&GpuSample::power_capped, &GpuSample::heat_capped, &GpuSample::in_use}) {
+            average.*flag = std::max(average.*flag, sample->*flag);
+        }
+        if (std::tie(sample->link_generation, sample->link_width) >
+            std::tie(average.link_generation, average.link_width)) {
+            average.link_generation = sample->link_generation;
+            average.link_width = sample->link_width;
+        }
+    }
+    return average;
+}
+
+} // namespace gpuwb

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/model/telemetry.hpp"
+
+// Readings over a longer time, as one sample. Each field is weighted by the time for which it is known.
+// `spans` are in order and do not overlap.
+namespace gpuwb {
+
+/// The sample's span starts at 0 and is as long as the time that has readings. Programs are the busiest
+/// first.
+std::optional<HostSample> host_average(const Telemetry& telemetry, const std::vector<Span>& spans);
+
+/// A cap counts if it held at any time, and the link is the fastest seen. Other fields that are no numbers
+/// are the latest reading's.
+std::optional<GpuSample> gpu_average(const Telemetry& telemetry, const std::string& card,
+                                     const std::vector<Span>& spans);
+
+} // namespace gpuwb

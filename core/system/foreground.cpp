@@ -1,0 +1,80 @@
+#include "core/system/foreground.hpp"
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <system_error>
+
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace gpuwb {
+namespace {
+
+constexpr std::array passed_signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+
+std::atomic<pid_t> child; // NOLINT(*-non-const-global-variables): a handler can reach nothing else
+
+void pass_on(int number, siginfo_t* info, void* /*context*/) {
+    // What a terminal sends goes to the whole process group, so the command has it already.
+    if (const pid_t pid = child; pid > 0 && info->si_code != SI_KERNEL && info->si_pid != pid) {
+        kill(pid, number);
+    }
+}
+
+/// A signal that is ignored, as under nohup, stays so for the command. The handlers stay afterwards, so that
+/// a second Ctrl-C does not lose the session.
+void catch_signals() {
+    for (const int number : passed_signals) {
+        struct sigaction action{};
+        sigaction(number, nullptr, &action);
+        if (action.sa_handler != SIG_IGN) {
+            action.sa_sigaction = pass_on;
+            action.sa_flags = SA_SIGINFO | SA_RESTART;
+            sigaction(number, &action, nullptr);
+        }
+    }
+}
+
+} // namespace
+
+int run_in_foreground(std::vector<std::string> command, bool output_to_error_stream) {
+    std::vector<char*> arguments;
+    arguments.reserve(command.size() + 1);
+    for (std::string& word : command) {
+        arguments.push_back(word.data());
+    }
+    arguments.push_back(nullptr);
+    posix_spawn_file_actions_t actions{};
+    posix_spawn_file_actions_init(&actions);
+    if (output_to_error_stream) {
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    catch_signals();
+    pid_t pid = -1;
+    const int error = posix_spawnp(&pid, arguments.front(), &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) {
+        throw NotStarted("cannot start " + command.front() + ": " + std::generic_category().message(error),
+                         error == ENOENT ? 127 : 126);
+    }
+    child = pid;
+
+    // Orphans in our process group are reaped on the way. Any other child may be a helper of ours, whose
+    // owner reaps it, so from then on only the command is waited for.
+    int status = 0;
+    for (pid_t ended = 0; ended != pid;) {
+        siginfo_t info{};
+        waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
+        ended = info.si_pid != 0 && getpgid(info.si_pid) == getpgrp() ? info.si_pid : pid;
+        while (waitpid(ended, &status, 0) < 0 && errno == EINTR) {
+        }
+    }
+    child = 0;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+} // namespace gpuwb

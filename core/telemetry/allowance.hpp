@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <ctime>
+
+namespace gpuwb {
+
+/// The CPU time that the calling thread has used.
+inline double thread_cpu_s() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+/// Rations work whose cost grows with the machine, such as reading every process, to a share of one core.
+class Allowance {
+public:
+    explicit Allowance(double share) : share_(share) {}
+
+    /// Does the work unless earlier work has used the allowance up. Says whether it did.
+    template <class Work>
+    bool spend(double now_s, Work work) {
+        left_s_ = std::min(left_s_ + share_ * (now_s - last_s_), most_s);
+        last_s_ = now_s;
+        if (left_s_ <= 0) {
+            return false;
+        }
+        const double before_s = thread_cpu_s();
+        work();
+        left_s_ -= thread_cpu_s() - before_s;
+        return true;
+    }
+
+private:
+    static constexpr double most_s = 0.02; // so that a short run gets the two looks that a rate needs
+
+    double share_;
+    double left_s_ = most_s;
+    double last_s_ = 0;
+};
+
+} // namespace gpuwb

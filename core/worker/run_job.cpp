@@ -1,0 +1,133 @@
+#include "core/worker/run_job.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/experiments/plan.hpp"
+#include "core/measure/bench.hpp"
+#include "core/telemetry/host_info.hpp"
+#include "core/telemetry/quota_sensor.hpp"
+#include "core/telemetry/recorder.hpp"
+#include "core/worker/load.hpp"
+#include "core/worker/plugins.hpp"
+#include "core/worker/supervisor.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+/// The load that a test has asked for. Starting one is slow, so it is kept until another is asked for.
+class StagedLoad {
+public:
+    explicit StagedLoad(const DeviceInfo& device) : device_(&device) {}
+
+    void set(LoadKind kind, bool on) {
+        try {
+            // Renewed while it is off, long before it would reach its time limit.
+            if (!load_ || load_->kind() != kind || (!on && age_.seconds() > longest_load_s / 2.0)) {
+                load_.emplace(Supervisor::local_worker(), kind, *device_);
+                age_ = Stopwatch();
+            }
+            load_->set(on);
+        } catch (const std::runtime_error& error) {
+            end();
+            throw Unsupported(error.what());
+        }
+    }
+    void end() { load_.reset(); }
+
+private:
+    const DeviceInfo* device_;
+    std::optional<Load> load_;
+    Stopwatch age_;
+};
+
+Result measure(const Point& point, std::optional<std::uint64_t> free_host_bytes, Bench& bench) {
+    try {
+        const Experiment* experiment = find_experiment(point.test);
+        if (experiment == nullptr) {
+            return {point, Status::unsupported, "the worker does not know this test"};
+        }
+        if (auto reason = misfit(experiment->footprint(point.params), bench.device(), free_host_bytes)) {
+            return {point, Status::unsupported, std::move(reason)};
+        }
+        return {point, Status::ok, std::nullopt, experiment->measure(point.params, bench)};
+    } catch (const Unsupported& error) {
+        return {point, Status::unsupported, error.what()};
+    } catch (const std::bad_alloc&) {
+        return {point, Status::unsupported, "the host has too little free memory"};
+    } catch (const WrongResult& error) {
+        return {point, Status::wrong_result, error.what()};
+    } catch (const std::exception& error) {
+        return {point, Status::error, error.what()};
+    }
+}
+
+Instruments instruments_of(Stopwatch clock, const Recorder* recorder, Outbox& outbox) {
+    Instruments instruments{.now = [clock, &outbox, reported_s = clock.seconds()]() mutable {
+        constexpr double heartbeat_s = 0.5;
+        const double now_s = clock.seconds();
+        if (now_s - reported_s >= heartbeat_s) {
+            outbox.post(Alive{});
+            reported_s = now_s;
+        }
+        return now_s;
+    }};
+    if (recorder != nullptr) {
+        instruments.probes = true;
+        instruments.gpu_sample = [recorder] { return recorder->latest_gpu_sample(); };
+        instruments.throttled_s = [quota = QuotaSensor("/")] {
+            const auto counters = quota.cores() ? quota.read() : std::nullopt;
+            return counters ? std::optional(counters->throttled_s) : std::nullopt;
+        };
+    }
+    return instruments;
+}
+
+void measure_points(const RunJob& job, Device& device, Instruments instruments, Outbox& outbox) {
+    StagedLoad load(job.device);
+    instruments.switch_load = [&load](LoadKind kind, bool on) { load.set(kind, on); };
+    Bench bench(device, job.device, policy_of(job.preset), std::move(instruments));
+    const auto free_host_bytes = read_free_memory("/");
+    for (const Point& point : job.points) {
+        Result result = measure(point, free_host_bytes, bench);
+        const Status status = result.status;
+        if (status != Status::ok) {
+            load.end(); // it may have been left on
+        }
+        outbox.send(std::move(result));
+        if (is_failure(status)) {
+            return;
+        }
+    }
+}
+
+} // namespace
+
+void perform_run(const RunJob& job, Outbox& outbox) {
+    const Stopwatch clock(job.clock_s);
+    std::unique_ptr<Recorder> recorder;
+    if (job.sensors_off) {
+        for (const std::string& source : {std::string(host_source), job.device.card}) {
+            outbox.send(SensorGap{source, "the sensors were switched off"});
+        }
+    } else {
+        recorder = std::make_unique<Recorder>(
+            SensorSources::under("/"), OwnWork::of_this_thread(), &job.device, clock,
+            [&](SensorReport report) { outbox.post_any(std::move(report)); });
+    }
+    // Never destroyed: drivers hang and crash in their destructors, and the process is about to end.
+    static auto& open = *std::make_unique<OpenDevice>().release();
+    try {
+        open = open_device(job.device);
+    } catch (const std::exception& error) {
+        for (const Point& point : job.points) {
+            outbox.send(Result{point, Status::error,
+                               fmt::format("{} could not be opened: {}", job.device.id, error.what())});
+        }
+        return;
+    }
+    outbox.send(Alive{});
+    measure_points(job, *open.device, instruments_of(clock, recorder.get(), outbox), outbox);
+}
+
+} // namespace gpuwb

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/worker/supervisor.hpp"
+
+#include <filesystem>
+
+// Sessions in which only the sensors run.
+namespace gpuwb {
+
+/// The machine as it is for about a second. `root` holds proc and sys.
+Session look_at_machine(const Supervisor& supervisor, const std::filesystem::path& root);
+
+/// Calls `run` after a baseline, and counts this process and its descendants as the subject. `run` starts the
+/// command, waits for it and gives its exit code; it is called even if the sensors fail.
+Session watch_command(const Supervisor& supervisor, const std::vector<std::string>& command,
+                      const std::function<int()>& run);
+
+} // namespace gpuwb

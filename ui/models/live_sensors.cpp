@@ -1,0 +1,52 @@
+#include "ui/models/live_sensors.hpp"
+
+#include "core/views/timeline.hpp"
+
+namespace gpuwb::ui {
+
+LiveSensors::LiveSensors(const Supervisor& supervisor) : supervisor_(&supervisor) {
+    timer_.setInterval(500);
+    connect(&timer_, &QTimer::timeout, this, &LiveSensors::publish);
+}
+
+void LiveSensors::set_on(bool on) {
+    if (on == timer_.isActive()) {
+        return;
+    }
+    monitor_.request_stop();
+    session_ = {};
+    diagnosis_ = {};
+    if (!on) {
+        timer_.stop();
+        return;
+    }
+    timer_.start();
+    // The new thread, and not this one, waits for the old to end.
+    monitor_ = std::jthread([this, old = std::move(monitor_)](const std::stop_token& stop) mutable {
+        old = {};
+        const auto pass_on = [&](Event event) {
+            QMetaObject::invokeMethod(this, [this, stop, event = std::move(event)]() mutable {
+                if (!stop.stop_requested()) {
+                    fold_into(session_, std::move(event));
+                }
+            });
+        };
+        supervisor_->monitor({}, pass_on, stop);
+    });
+}
+
+void LiveSensors::publish() {
+    constexpr double judged_s = 2;
+    constexpr double least_s = 0.6;
+    const Telemetry& telemetry = session_.telemetry;
+    const double end_s = telemetry.host.empty() ? session_.duration_s : telemetry.host.back().span.end_s;
+    const double begin_s = telemetry.baselines.empty() ? 0 : telemetry.baselines.front().span.end_s;
+    if (end_s - begin_s >= least_s || !telemetry.gaps.empty()) {
+        fold_into(session_, Watch{.span = {std::min(end_s, std::max(begin_s, end_s - judged_s)), end_s}});
+        forget_before(session_, end_s - live_history_s);
+        diagnosis_ = diagnose(session_);
+        Q_EMIT changed();
+    }
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ui/models/workbench.hpp"
+
+#include <QPushButton>
+
+namespace gpuwb::ui {
+
+/// A menu that switches our own loads, on a button that names those that are on.
+class LoadsButton : public QPushButton {
+public:
+    explicit LoadsButton(Workbench& workbench);
+
+private:
+    void show_state();
+    /// The first GPU among the devices chosen for a run, or null.
+    [[nodiscard]] const DeviceInfo* chosen_gpu() const;
+
+    Workbench* workbench_;
+    std::vector<QAction*> switches_; ///< In the order of LoadKind.
+};
+
+} // namespace gpuwb::ui
