@@ -28,8 +28,10 @@ gpuwb_tests(contract_tests
 
 gpuwb_tests(core_tests
     SOURCES core/diagnosis/rules_test.cpp core/experiments/plan_test.cpp core/measure/references_test.cpp
+            core/diagnosis/gpu_rules_test.cpp core/diagnosis/host_rules_test.cpp core/experiments/rerun_test.cpp
+            core/measure/bench_test.cpp core/telemetry/gpu_sensors_test.cpp
             core/measure/sampler_test.cpp core/model/model_test.cpp core/storage/session_file_test.cpp
-            core/system/files_test.cpp core/telemetry/nvml_header_test.cpp core/telemetry/sensors_test.cpp
+            core/system/files_test.cpp core/telemetry/nvml_header_test.cpp core/telemetry/host_sensors_test.cpp
             core/views/views_test.cpp core/worker/supervisor_test.cpp
     USES gpuwb_measure gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker GTest::gmock_main)
 target_compile_definitions(core_tests PRIVATE GPUWB_JSONSCHEMA="${GPUWB_JSONSCHEMA}")
@@ -39,8 +41,9 @@ if(GPUWB_NVML_INCLUDE_DIR)
 endif()
 
 gpuwb_tests(app_tests
-    SOURCES app/command_line_test.cpp app/install_test.cpp
+    SOURCES app/command_line_test.cpp app/install_test.cpp app/watching_test.cpp
     USES nlohmann_json::nlohmann_json GTest::gmock_main)
+gpuwb_expose(app_tests PRIVATE tests/app)
 target_compile_definitions(app_tests PRIVATE GPUWB_CMAKE="${CMAKE_COMMAND}")
 
 if(GPUWB_WINDOW)

@@ -16,6 +16,7 @@ struct Launch {
     std::uint64_t gap_ms = 0;
     bool asleep = false;
     Summary round_trip;
+    double enqueue_s = 0;
 };
 
 std::map<std::string, std::vector<Launch>> launches_by_device(const Session& session) {
@@ -27,10 +28,12 @@ std::map<std::string, std::vector<Launch>> launches_by_device(const Session& ses
         const Params& params = stretch.result->point.params;
         const auto* gap =
             params.contains("gap_ms") ? std::get_if<std::uint64_t>(&params.at("gap_ms")) : nullptr;
+        const Metric* enqueue = stretch.result->metric("enqueue");
         if (const Metric* metric = stretch.result->metric("round_trip");
             gap != nullptr && metric != nullptr) {
             launches[stretch.result->point.device].push_back(
-                {stretch, *gap, stretch.is("power", "host", "asleep"), metric->summary});
+                {stretch, *gap, stretch.is("power", "host", "asleep"), metric->summary,
+                 enqueue != nullptr ? enqueue->summary.median : 0});
         }
     }
     return launches;
@@ -40,9 +43,33 @@ std::string time_text(double seconds) {
     return format_quantity(seconds, Unit::seconds);
 }
 
+/// Splits the delay into the host's waking, the launch call with the host awake, and the wait for the device.
+void attribute(Finding& finding, const Launch& worst, const Launch& spun, const Launch& warm) {
+    // The host's part counts only if the two intervals are apart.
+    const bool sleep_costs = spun.round_trip.high < worst.round_trip.low;
+    const Launch& awake = sleep_costs ? spun : worst;
+    const double host_s = worst.round_trip.median - awake.round_trip.median;
+    const double rest_s = std::max(0.0, awake.round_trip.median - warm.round_trip.median);
+    const double call_s = std::clamp(awake.enqueue_s - warm.enqueue_s, 0.0, rest_s);
+    finding.evidence +=
+        sleep_costs ? fmt::format(" With the host spinning it was {}, so {} is the host waking. Of the rest,",
+                                  time_text(spun.round_trip.median), time_text(host_s))
+                    : " Spinning instead of sleeping did not clearly help. Of the delay,";
+    finding.evidence +=
+        fmt::format(" {} is inside the launch call, whose code has likely left the CPU's caches, and {} is "
+                    "the wait for the device.",
+                    time_text(call_s), time_text(rest_s - call_s));
+    if (host_s > rest_s) {
+        finding.action =
+            "Where the first launch after a pause matters, spin instead of sleeping, or keep the CPU out "
+            "of its deep idle states.";
+    }
+}
+
 Finding explain(const std::string& device, const std::vector<Launch>& launches, const Launch& worst,
-                double warm_s) {
+                const Launch& warm) {
     const double slow_s = worst.round_trip.median;
+    const double warm_s = warm.round_trip.median;
     Finding finding{
         .id = id,
         .severity = slow_s - warm_s >= warning_delay_s ? Severity::warning : Severity::note,
@@ -51,44 +78,34 @@ Finding explain(const std::string& device, const std::vector<Launch>& launches, 
         .evidence = fmt::format("The round trip was {}, against {} with no gap.", time_text(slow_s),
                                 time_text(warm_s)),
         .action =
-            "Where the first launch after a pause matters, keep the device awake with a small launch every "
-            "millisecond or so."};
+            "Where the first launch after a pause matters, keep the path warm with a small launch every "
+            "millisecond or less."};
     const auto spun = std::ranges::find_if(
         launches, [&](const Launch& other) { return other.gap_ms == worst.gap_ms && !other.asleep; });
-    // The host's part counts only if the two intervals are apart.
-    if (worst.asleep && spun != launches.end() && spun->round_trip.high < worst.round_trip.low) {
-        const double host_s = slow_s - spun->round_trip.median;
-        const double device_s = std::max(0.0, spun->round_trip.median - warm_s);
-        finding.evidence +=
-            fmt::format(" With the host spinning it was {}, so {} is the host waking and {} the device "
-                        "and its driver.",
-                        time_text(spun->round_trip.median), time_text(host_s), time_text(device_s));
-        if (host_s > device_s) {
-            finding.action =
-                "Where the first launch after a pause matters, spin instead of sleeping, or keep the CPU "
-                "out of its deep idle states.";
-        }
-    } else if (spun != launches.end()) {
-        finding.evidence += " Spinning did not clearly help, so the time goes to the device and its driver.";
+    const bool both_tried = std::ranges::any_of(
+        launches, [&](const Launch& other) { return other.gap_ms == worst.gap_ms && other.asleep; });
+    if (spun != launches.end() && both_tried) {
+        attribute(finding, worst, *spun, warm);
     }
     return finding;
 }
 
 /// False if the launches hold no comparison.
 bool check_device(const std::string& device, const std::vector<Launch>& launches, Diagnosis& diagnosis) {
-    std::optional<Summary> warm; // the slower of the points with no gap
+    const Launch* warm = nullptr; // the slower of the points with no gap
     for (const Launch& launch : launches) {
-        warm = launch.gap_ms == 0 && (!warm || launch.round_trip.median > warm->median) ? launch.round_trip
-                                                                                        : warm;
+        if (launch.gap_ms == 0 && (warm == nullptr || launch.round_trip.median > warm->round_trip.median)) {
+            warm = &launch;
+        }
     }
     const std::uint64_t longest_ms = std::ranges::max(launches, {}, &Launch::gap_ms).gap_ms;
-    if (!warm || longest_ms == 0) {
+    if (warm == nullptr || longest_ms == 0) {
         return false;
     }
     Affected affected;
     const Launch* worst = nullptr;
     for (const Launch& launch : launches) {
-        if (launch.round_trip.low >= least_factor * warm->high) {
+        if (launch.round_trip.low >= least_factor * warm->round_trip.high) {
             affected.add(launch.stretch);
             worst = worst == nullptr || launch.round_trip.median > worst->round_trip.median ? &launch : worst;
         }
@@ -99,7 +116,7 @@ bool check_device(const std::string& device, const std::vector<Launch>& launches
                              device)});
         return true;
     }
-    Finding& finding = diagnosis.findings.emplace_back(explain(device, launches, *worst, warm->median));
+    Finding& finding = diagnosis.findings.emplace_back(explain(device, launches, *worst, *warm));
     finding.results = affected.results();
     return true;
 }

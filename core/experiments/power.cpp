@@ -87,7 +87,7 @@ Measurement measure_idle(const Params& params, Bench& bench) {
     };
     Measurement measurement = measure_with(sampling, "latency", {{"mode", "warm"}, {"size", 4 * kib}}, bench);
     // The device's timer is around a second launch, which follows no gap.
-    std::erase_if(measurement.metrics, [](const Metric& metric) { return metric.id != "round_trip"; });
+    std::erase_if(measurement.metrics, [](const Metric& metric) { return metric.id == "device_time"; });
     return measurement;
 }
 
@@ -187,31 +187,32 @@ Experiment power_experiment() {
                         .help = "sustained: seconds of load",
                         .max = 3600,
                         .symbol = "s"}},
-        .metrics = {{"round_trip", "Round trip", Unit::seconds, Better::lower},
+        .metrics = {{"enqueue", "Enqueue call", Unit::seconds, Better::lower},
+                    {"round_trip", "Round trip", Unit::seconds, Better::lower},
                     {"throughput", "Throughput", Unit::flop_per_second, Better::higher},
                     {"clock", "Core clock", Unit::hertz, Better::higher},
                     {"power", "Power", Unit::watts, Better::lower},
                     {"efficiency", "Work per joule", Unit::flop_per_joule, Better::higher}},
-        .views = {{.title = "After idle",
-                   .caption =
-                       "One launch after each gap. The rise of the spinning line is the device and its "
-                       "driver waking; the asleep line's distance above it is the host waking.",
-                   .subject = {.metrics = {"round_trip"}, .filter = {{"phase", {"idle"}}}, .x = {"gap_ms"}},
-                   .log_y = true},
-                  over_time(
-                      "Ramp", "ramp", "clock",
-                      "The core clock as a light load starts on an idle card. A flat line means that it "
-                      "was already up."),
-                  over_time("Sustained", "sustained", "throughput",
-                            "A matrix product without a break. An early drop is the power cap, and a slow "
-                            "decline is heat."),
-                  over_time("Clock", "sustained", "clock",
-                            "The core clock under that load. Zeros switch fewer transistors, and so keep a "
-                            "higher clock under the same cap."),
-                  over_time("Power", "sustained", "power",
-                            "The card's power under that load, from when the sensor has caught up."),
-                  over_time("Per joule", "sustained", "efficiency",
-                            "Arithmetic per joule that the whole card draws.")},
+        .views =
+            {{.title = "After idle",
+              .caption =
+                  "One launch after each gap. The asleep line's height above the spinning one is the host "
+                  "waking. The spinning line's rise is the driver's code going cold, and the device waking.",
+              .subject = {.metrics = {"round_trip"}, .filter = {{"phase", {"idle"}}}, .x = {"gap_ms"}},
+              .log_y = true},
+             over_time("Ramp", "ramp", "clock",
+                       "The core clock as a light load starts on an idle card. A flat line means that it "
+                       "was already up."),
+             over_time("Sustained", "sustained", "throughput",
+                       "A matrix product without a break. An early drop is the power cap, and a slow "
+                       "decline is heat."),
+             over_time("Clock", "sustained", "clock",
+                       "The core clock under that load. Zeros switch fewer transistors, and so keep a "
+                       "higher clock under the same cap."),
+             over_time("Power", "sustained", "power",
+                       "The card's power under that load, from when the sensor has caught up."),
+             over_time("Per joule", "sustained", "efficiency",
+                       "Arithmetic per joule that the whole card draws.")},
         .headlines =
             {{"Launch after idle",
               {.metrics = {"round_trip"},

@@ -83,7 +83,7 @@ std::string card_label(const std::string& card, std::span<const DeviceInfo> all)
 }
 
 std::string describe(const DeviceInfo& device) {
-    if (device.compute_units == 0) { // known from its sensors only
+    if (device.memory_bytes == 0) { // known from its sensors only
         return fmt::format("{}, driver {}, at {}", kind_label(device.kind), device.driver,
                            device.pci_address.value_or("an unknown address"));
     }

@@ -32,7 +32,7 @@ public:
     }
 
 private:
-    static constexpr double most_s = 0.02; // so that a short run gets the two looks that a rate needs
+    static constexpr double most_s = 0.005; // that can be saved up
 
     double share_;
     double left_s_ = most_s;

@@ -97,13 +97,19 @@ void NvmlClients::read(GpuSample& sample) {
             add_once(others, pid);
         }
     }
-    auto shares = others.empty() ? std::nullopt : busy_shares();
+    // The shares cost 2 ms. In a run, which has the probe, they are asked for less often.
+    if (!others.empty() &&
+        (others != shares_of_ || own_->work().timing_thread == 0 || sample.span.end_s - shares_s_ >= 2)) {
+        shares_ = busy_shares();
+        shares_of_ = others;
+        shares_s_ = sample.span.end_s;
+    }
     sample.others.clear();
     for (const unsigned pid : others) {
         // Some sandboxes give all their processes one number, under which our own work would count.
         const bool own_number = same_numbers_ || std::ranges::count(*processes, pid) == 1;
         sample.others.push_back({same_numbers_ ? own_->name_of(pid) : "",
-                                 shares && own_number ? std::optional((*shares)[pid]) : std::nullopt});
+                                 shares_ && own_number ? std::optional((*shares_)[pid]) : std::nullopt});
     }
     // A container's list can also lack the processes outside it.
     sample.others_complete = in_host_namespace(own_->proc());

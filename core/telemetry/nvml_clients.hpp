@@ -26,6 +26,9 @@ private:
     OwnProcesses* own_;
     bool same_numbers_; ///< NVML's process numbers are known to be those that we see.
     std::vector<unsigned> there_before_;
+    std::optional<std::map<unsigned, double>> shares_;
+    std::vector<unsigned> shares_of_;
+    double shares_s_ = 0;
 };
 
 } // namespace gpuwb

@@ -23,15 +23,15 @@ bool OwnProcesses::descends(std::uint64_t process, int depth) {
     if (process == work_.root || process == 0 || depth > deepest) {
         return process == work_.root;
     }
-    if (const auto known = descends_.find(process); known != descends_.end()) {
-        return known->second;
+    if (const auto known = seen_.find(process); known != seen_.end()) {
+        return known->second == Kin::descendant;
     }
     const auto times = proc::process_times(proc::read_text(proc_ / std::to_string(process) / "stat"));
     if (!times) {
         return false;
     }
     const bool found = descends(times->parent, depth + 1);
-    descends_[process] = found;
+    seen_[process] = found ? Kin::descendant : times->kernel_thread ? Kin::kernel : Kin::stranger;
     return found;
 }
 
@@ -43,11 +43,20 @@ void OwnProcesses::refresh() {
     }
     newest_process_ = newest;
     const std::vector<std::uint64_t> alive = proc::list_processes(proc_);
-    std::erase_if(descends_,
-                  [&](const auto& entry) { return !std::ranges::binary_search(alive, entry.first); });
+    std::erase_if(seen_, [&](const auto& entry) { return !std::ranges::binary_search(alive, entry.first); });
     for (const std::uint64_t process : alive) {
         descends(process, 0);
     }
+}
+
+std::vector<std::uint64_t> OwnProcesses::others() const {
+    std::vector<std::uint64_t> processes;
+    for (const auto& [process, kin] : seen_) {
+        if (kin == Kin::stranger && process != work_.parent) {
+            processes.push_back(process);
+        }
+    }
+    return processes;
 }
 
 OwnProcesses::Usage OwnProcesses::usage() {
@@ -73,7 +82,8 @@ OwnProcesses::Usage OwnProcesses::usage() {
     if (work_.parent != 0) {
         add(work_.parent);
     }
-    for (const auto& [process, own] : descends_) {
+    for (const auto& [process, kin] : seen_) {
+        const bool own = kin == Kin::descendant;
         if (own) {
             add(process);
         }

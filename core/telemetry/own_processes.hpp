@@ -37,14 +37,18 @@ public:
     /// The process's name, or "" if it has ended.
     [[nodiscard]] std::string name_of(std::uint64_t process) const;
     Usage usage();
+    /// Every other process as of the last `usage`, less the kernel's threads.
+    [[nodiscard]] std::vector<std::uint64_t> others() const;
 
 private:
+    enum class Kin { descendant, stranger, kernel };
+
     bool descends(std::uint64_t process, int depth);
     void refresh();
 
     std::filesystem::path proc_;
     OwnWork work_;
-    std::map<std::uint64_t, bool> descends_; ///< Every process seen, so that each is read only once.
+    std::map<std::uint64_t, Kin> seen_; ///< Every process seen, so that each is read only once.
     std::string newest_process_;
 };
 

@@ -59,6 +59,7 @@ struct ProcessTimes {
     std::uint64_t own_ticks = 0;
     std::uint64_t children_ticks = 0; ///< Of children that have ended.
     std::uint64_t parent = 0;
+    bool kernel_thread = false;
 };
 
 /// From the text of /proc/PID/stat.

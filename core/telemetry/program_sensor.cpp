@@ -27,24 +27,30 @@ std::vector<ProgramLoad> busiest_of(std::vector<ProgramLoad> rest) {
 
 } // namespace
 
-std::vector<ProgramLoad> ProgramSensor::read(OwnProcesses& own, double now_s) {
-    allowance_.spend(now_s, [&] { look(own, now_s); });
+std::vector<ProgramLoad> ProgramSensor::read(const OwnProcesses& own, double now_s) {
+    // The second look is not put off, so that a short run still gets names.
+    if (looks_ == 1) {
+        look(own, now_s);
+    } else if (now_s - looked_s_.value_or(-1) >= 1) {
+        allowance_.spend(now_s, [&] { look(own, now_s); });
+    }
     return busiest_;
 }
 
 void ProgramSensor::rest() {
+    looks_ = 0;
     looked_s_.reset();
     busiest_.clear();
 }
 
-void ProgramSensor::look(OwnProcesses& own, double now_s) {
+void ProgramSensor::look(const OwnProcesses& own, double now_s) {
+    ++looks_;
     auto before = std::exchange(counters_, {});
     const std::optional<double> since_s = std::exchange(looked_s_, now_s);
     std::map<std::string, ProgramLoad> by_name;
-    for (const std::uint64_t process : proc::list_processes(own.proc())) {
+    for (const std::uint64_t process : own.others()) {
         const std::filesystem::path folder = own.proc() / std::to_string(process);
-        const auto times =
-            own.contains(process) ? std::nullopt : proc::process_times(proc::read_text(folder / "stat"));
+        const auto times = proc::process_times(proc::read_text(folder / "stat"));
         if (!times) {
             continue;
         }

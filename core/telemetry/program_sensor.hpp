@@ -11,7 +11,7 @@ namespace gpuwb {
 class ProgramSensor {
 public:
     /// The rates between the last two looks; none until there have been two since `rest`.
-    std::vector<ProgramLoad> read(OwnProcesses& own, double now_s);
+    std::vector<ProgramLoad> read(const OwnProcesses& own, double now_s);
     /// The host is quiet, so what was seen is out of date.
     void rest();
 
@@ -22,9 +22,10 @@ private:
         std::uint64_t disk_bytes = 0;
     };
 
-    void look(OwnProcesses& own, double now_s);
+    void look(const OwnProcesses& own, double now_s);
 
-    Allowance allowance_{0.002};
+    Allowance allowance_{0.001};
+    std::uint64_t looks_ = 0;
     std::optional<double> looked_s_;
     std::map<std::uint64_t, Counters> counters_;
     std::vector<ProgramLoad> busiest_;

@@ -1,57 +1,14 @@
 // The public interface, through the real program.
-#include "tests/support/system.hpp"
+#include "tests/app/command_line.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include <fstream>
 #include <thread>
 
 namespace gpuwb::test {
 namespace {
 
-using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-class CommandLine : public testing::Test {
-protected:
-    [[nodiscard]] Outcome gpuwb(const std::vector<std::string>& arguments) const {
-        std::vector<std::string> command{"env", "XDG_DATA_HOME=" + scratch / "data",
-                                         "GPUWB_PLUGIN_DIR=" + plugins, gpuwb_program()};
-        command.insert(command.end(), arguments.begin(), arguments.end());
-        return run_program(command);
-    }
-
-    /// The faulty backend's sizes from 5 up are its faults.
-    Outcome run_faulty(const std::string& sizes) {
-        plugins = doubles_folder();
-        return gpuwb(
-            {"run", "latency", "--set", "mode=warm", "--set", "size=" + sizes, "-o", scratch / "run.gpuwb"});
-    }
-
-    [[nodiscard]] json cpu_device() const {
-        const json listed = json::parse(gpuwb({"devices", "--json"}).out);
-        for (const json& device : listed.at("devices")) {
-            if (device.at("kind") == "cpu") {
-                return device;
-            }
-        }
-        throw std::runtime_error("these tests need PoCL: " + listed.dump());
-    }
-
-    /// Whether any process has this test's data folder in its environment.
-    [[nodiscard]] bool any_process_left() const {
-        return std::ranges::any_of(std::filesystem::directory_iterator("/proc"), [&](const auto& entry) {
-            std::ostringstream environment;
-            environment << std::ifstream(entry.path() / "environ").rdbuf();
-            return environment.str().find(scratch / "data") != std::string::npos;
-        });
-    }
-
-    Scratch scratch;
-    std::string plugins;
-};
 
 void expect_verified(const json& result, const json& device) {
     SCOPED_TRACE(result.dump());
@@ -121,6 +78,11 @@ TEST_F(CommandLine, BadInputGetsOneMessageAndExitCode2) {
         {{"run", "latency", "--set", "m=1"}, "latency takes mode, size"},
         {{"run", "--set", "size=-4"}, "'-4' is not a size"},
         {{"run", "-o", scratch / "no/such.gpuwb"}, "its folder does not exist"},
+        {{"run", "power", "--set", "gap_ms=1h"}, "'1h' is not a size or a count"},
+        {{"watch"}, "then -- and a command"},
+        {{"watch", "--fast", "--", "true"}, "watch takes -o and --json"},
+        {{"watch", "-o", scratch / "no/such.gpuwb", "--", "echo", "ran"}, "its folder does not exist"},
+        {{"rerun", scratch / "cut.gpuwb"}, "cut short"},
         {{"show"}, "FILE is required"},
         {{"show", scratch / "absent.gpuwb"}, "absent.gpuwb: No such file"},
         {{"show", scratch / "cut.gpuwb"}, "cut short"},

@@ -55,7 +55,8 @@ protected:
                 entry.open = entry.loaded.backend->open(i);
                 entry.open_index = i;
             }
-            Bench bench(*entry.open, {.max_samples = 3}, [clock = Stopwatch()] { return clock.seconds(); });
+            Bench bench(*entry.open, info, {.max_samples = 3},
+                        {.now = [clock = Stopwatch()] { return clock.seconds(); }, .probes = true});
             check(info, bench);
         }
     }
@@ -230,6 +231,14 @@ TEST_P(Contract, AggregationCarriesPast32BitsForTheExtremeKeys) {
             const auto workload = bench.prepare(AggregationSpec{strategy, keys, values, 2});
             EXPECT_NO_THROW(check_groups(expected, run_once(bench, *workload))) << name_of(strategy);
         }
+    });
+}
+
+TEST_P(Contract, TheProbeReadsAClockOnNvidiaCardsAndNothingElsewhere) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        const auto mhz = bench.probe_clock_mhz();
+        EXPECT_EQ(mhz.has_value(), info.name.starts_with("NVIDIA") || info.api == "CUDA");
+        EXPECT_THAT(mhz.value_or(1000), testing::AllOf(Gt(100), testing::Lt(4000)));
     });
 }
 

@@ -1,5 +1,6 @@
 // An older driver's NVML with one card: no instant power, the earlier name for the clock's reasons, no link
-// calls, and a sentinel for the temperature.
+// calls, and a sentinel for the temperature. Process 77 is busy on it, and from the second listing on, the
+// idle process 10 has a context too.
 #include "core/telemetry/nvml_api.hpp"
 
 #include <string_view>
@@ -9,7 +10,10 @@ using gpuwb::nvml::Status;
 
 namespace {
 
-constexpr Status not_found = 6;
+int& listings() {
+    static int count = 0;
+    return count;
+}
 
 template <class T>
 Status answer(T* out, T value) {
@@ -23,11 +27,12 @@ Status answer(T* out, T value) {
 extern "C" {
 
 Status nvmlInit_v2() {
+    listings() = 0;
     return gpuwb::nvml::success;
 }
 
 Status nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* /*handle*/) {
-    return std::string_view(address) == "0000:3b:00.0" ? gpuwb::nvml::success : not_found;
+    return std::string_view(address) == "0000:3b:00.0" ? gpuwb::nvml::success : gpuwb::nvml::not_found;
 }
 
 Status nvmlDeviceGetClockInfo(Handle /*card*/, int /*clock*/, unsigned* mhz) {
@@ -44,6 +49,19 @@ Status nvmlDeviceGetTemperature(Handle /*card*/, int /*sensor*/, unsigned* celsi
 
 Status nvmlDeviceGetCurrentClocksThrottleReasons(Handle /*card*/, unsigned long long* reasons) {
     return answer(reasons, gpuwb::nvml::reason_power_cap);
+}
+
+Status nvmlDeviceGetComputeRunningProcesses_v3(Handle /*card*/, unsigned* count,
+                                               gpuwb::nvml::ProcessInfo* processes) {
+    processes[0].pid = 77;
+    processes[1].pid = 10;
+    return answer(count, ++listings() == 1 ? 1U : 2U);
+}
+
+Status nvmlDeviceGetProcessUtilization(Handle /*card*/, gpuwb::nvml::ProcessUtilization* samples,
+                                       unsigned* count, unsigned long long /*since_us*/) {
+    samples[0] = {.pid = 77, .core_percent = 90};
+    return answer(count, 1U);
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -61,6 +61,45 @@ void add_result(Session& session, Point point, double median, const std::string&
     session.duration_s = span.end_s;
 }
 
+Measurement& measurement_of(Session& session, std::size_t result) {
+    return session.results.at(result).measurement.value();
+}
+
+Session three_points_on(const std::string& device) {
+    Session session = empty_session();
+    for (int i = 0; i < 3; ++i) {
+        add_result(session, upload(device, mib << i), 1e9);
+    }
+    return session;
+}
+
+HostSample quiet_host() {
+    return {.cores = 16,
+            .other_cores = 0.05,
+            .run_queue_share = 0,
+            .own_cores = 1,
+            .stolen_cores = 0,
+            .throttled_share = 0,
+            .io_stall_share = 0,
+            .disk_busy_share = 0,
+            .other_disk_bytes_per_second = 0,
+            .own_disk_bytes_per_second = 0};
+}
+
+GpuSample healthy_gpu(double clock_mhz) {
+    return {.card = "cuda:0",
+            .core_clock_mhz = clock_mhz,
+            .max_core_clock_mhz = 1980,
+            .power_w = 300,
+            .power_limit_w = 700,
+            .temperature_c = 60,
+            .power_capped = false,
+            .link_generation = 5,
+            .link_width = 16,
+            .heat_capped = false,
+            .others_complete = true};
+}
+
 Point upload(const std::string& device, std::uint64_t size, const std::string& memory) {
     return {"bandwidth", device, {{"direction", "upload"}, {"memory", memory}, {"size", size}}};
 }
@@ -69,10 +108,15 @@ void add_host_samples(Session& session, double until_s, HostSample sample) {
     continue_samples(session.telemetry.host, std::move(sample), until_s, 5);
 }
 
+void add_gpu_samples(Session& session, double until_s, GpuSample sample) {
+    continue_samples(session.telemetry.gpu, std::move(sample), until_s, 20);
+}
+
 void add_gpu_samples(Session& session, double until_s, double clock_mhz, bool capped) {
-    continue_samples(session.telemetry.gpu,
-                     GpuSample{{}, "cuda:0", clock_mhz, 1980, capped ? 700 : 300, 700, 60, capped, 5, 16},
-                     until_s, 20);
+    GpuSample sample = healthy_gpu(clock_mhz);
+    sample.power_w = capped ? 700 : 300;
+    sample.power_capped = capped;
+    add_gpu_samples(session, until_s, sample);
 }
 
 Session full_session() {
@@ -86,6 +130,36 @@ Session full_session() {
         session, 1, {.cores = 2, .other_cores = 1.9, .run_queue_share = 0.5, .programs = {{"indexer", 1.8}}});
     add_gpu_samples(session, 1, 1455, true);
     session.telemetry.gaps = {{"opencl:1", "no sensor"}};
+
+    session.request.sensors_off = true;
+    measurement_of(session, 0).conditions = {1980, 1460, 1450, 0.01, 3e-4, 0.5};
+    measurement_of(session, 0).metrics.at(0).times_s = {0.25, 0.5, 1};
+    session.telemetry.host.back() = {
+        {0.8, 1}, 2,   1.9, 0.5,   {{"indexer", 1.8, 1e5}}, 0.1, 0.01, 0.02, 1.5, 0.3, 0.04, 0.05,
+        0.06,     1e5, 2e5, 0.004, {LoadKind::disk}};
+    session.telemetry.gpu.back() = {{0.95, 1},
+                                    "cuda:0",
+                                    1455,
+                                    1980,
+                                    700,
+                                    700,
+                                    60,
+                                    true,
+                                    5,
+                                    16,
+                                    false,
+                                    true,
+                                    2619,
+                                    700,
+                                    0.9,
+                                    "low",
+                                    {{"Xorg", 0.01}, {}},
+                                    true,
+                                    true};
+    session.telemetry.baselines = {{{0, 0},
+                                    {"acpi-cpufreq", "ondemand", "performance", "balanced", "default", false,
+                                     "home", 1000 * gib, 500 * gib}}};
+    session.reruns = {{"2026-12-25T13:00:00Z", 1, {session.results.at(1)}}};
     return session;
 }
 

@@ -15,14 +15,24 @@ Session empty_session();
 void add_result(Session& session, Point point, double median, const std::string& metric = "throughput",
                 Unit unit = Unit::bytes_per_second);
 
+Measurement& measurement_of(Session& session, std::size_t result);
+
+/// Uploads of a second each, with no telemetry.
+Session three_points_on(const std::string& device);
+
+/// Readings that raise nothing: 16 cores, and cuda:0 on a PCIe 5 x16 link.
+HostSample quiet_host();
+GpuSample healthy_gpu(double clock_mhz = 1980);
+
 Point upload(const std::string& device, std::uint64_t size, const std::string& memory = "pinned");
 
 /// Adds host samples of 0.2 s that continue the last up to `until_s`.
 void add_host_samples(Session& session, double until_s, HostSample sample);
-/// Adds samples of 0.05 s for cuda:0 that continue the last up to `until_s`, on a PCIe 5 x16 link.
+/// Adds samples of 0.05 s for cuda:0 that continue the last up to `until_s`.
+void add_gpu_samples(Session& session, double until_s, GpuSample sample);
 void add_gpu_samples(Session& session, double until_s, double clock_mhz, bool capped);
 
-/// Has something in every field of the file format.
+/// Has something in every field of the file format but the watch.
 Session full_session();
 
 } // namespace gpuwb::test

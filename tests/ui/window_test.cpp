@@ -9,6 +9,8 @@
 
 #include <QApplication>
 #include <QClipboard>
+#include <QMenu>
+#include <QPushButton>
 #include <QTableView>
 
 namespace gpuwb::test {
@@ -74,7 +76,9 @@ TEST(Window, OneClickPlotsAllFourTestsLiveThenSavesAndOpensThem) {
                                                   HasSubstr("Device read"), HasSubstr("tiled fp32 kernel")));
     window.screenshot("overview");
     for (const Experiment& experiment : catalogue()) {
-        expect_page_complete(window, experiment);
+        if (!experiment.on_request) {
+            expect_page_complete(window, experiment);
+        }
     }
 
     const Scratch scratch;
@@ -144,6 +148,51 @@ TEST(Window, AFindingLeadsToItsPointsAndABadFileCostsNothing) {
     window.pick_file("open", scratch / "cut.gpuwb");
     EXPECT_THAT(window.text_in("banner"), HasSubstr("cut short"));
     EXPECT_TRUE(window.session() == full_session());
+}
+
+TEST(Window, ShowsTheSensorsBeforeAnyRun) {
+    WindowDriver window;
+    WindowDriver::wait_until([&] { return !window.find<ui::TelemetryStrip>().timeline().lanes.empty(); });
+    EXPECT_THAT(window.text_in("overview"),
+                AllOf(HasSubstr("The machine "), HasSubstr("Other programs use")));
+    EXPECT_THAT(window.text_in("findings"), HasSubstr("Right now"));
+    window.go_to("Sensors");
+    EXPECT_THAT(window.text_in("sensors"), HasSubstr("Free disk space"));
+    window.screenshot("sensors");
+}
+
+// Load from elsewhere can only add to what this expects.
+TEST(Window, OurOwnLoadIsFlaggedAsOursAndItsPointsCanBeRerun) {
+    WindowDriver window;
+    window.switch_off_devices(is_not_cpu);
+    QAction* cpu_load = window.find<QPushButton>("loads").menu()->actions().at(0);
+    cpu_load->trigger();
+    WindowDriver::wait_until(
+        [&] { return window.text_in("findings").find("our own CPU load") != std::string::npos; });
+    window.go_to("Latency");
+    window.click("run-test");
+    window.wait_until_idle();
+    EXPECT_THAT(window.text_in("findings"), HasSubstr("our own CPU load was on"));
+    EXPECT_EQ(window.find<ui::TelemetryStrip>().timeline().loads.at(0).label, "our CPU load");
+    window.screenshot("own-load");
+
+    cpu_load->trigger();
+    const Session disturbed = window.session();
+    window.click("rerun");
+    window.wait_until_idle();
+    EXPECT_EQ(window.session().reruns.at(0).replaced.size(), diagnose(disturbed).disturbed().size());
+    EXPECT_EQ(window.session().count(Status::ok), disturbed.results.size());
+    window.screenshot("rerun");
+}
+
+TEST(Window, OpensAWatchedProgram) {
+    const Scratch scratch;
+    run_program({gpuwb_program(), "watch", "-o", scratch / "app.gpuwb", "--", "sleep", "0.5"});
+    WindowDriver window;
+    window.pick_file("open", scratch / "app.gpuwb");
+    EXPECT_THAT(window.text_in("overview"),
+                AllOf(HasSubstr("sleep ran for"), HasSubstr("The program's CPU")));
+    EXPECT_EQ(window.find<ui::TelemetryStrip>().timeline().tests.at(0).label, "sleep");
 }
 
 TEST(Window, PlotsFollowTheDesktopIntoADarkPalette) {

@@ -49,15 +49,23 @@ TEST(Plan, EveryPresetFitsEveryDeviceEvenASmallOne) {
     Inventory inventory = example_inventory();
     inventory.devices.push_back(
         {.id = "opencl:2", .api = "OpenCL", .memory_bytes = 512 * mib, .max_buffer_bytes = 128 * mib});
+    std::vector<std::string> all;
+    std::ranges::transform(catalogue(), std::back_inserter(all), &Experiment::id);
     for (const Preset preset : {Preset::quick, Preset::standard, Preset::thorough}) {
         std::set<std::pair<std::string, std::string>> pairs;
-        for (const Point& point : make_plan({.preset = preset}, inventory)) {
+        for (const Point& point : make_plan({.tests = all, .preset = preset}, inventory)) {
             pairs.emplace(point.test, point.device);
             EXPECT_EQ(misfit(find_experiment(point.test)->footprint(point.params),
                              *find_device(inventory.devices, point.device), {}),
                       std::nullopt);
         }
         EXPECT_EQ(pairs.size(), catalogue().size() * inventory.devices.size());
+    }
+}
+
+TEST(Plan, TestsThatLoadTheMachineRunOnlyWhenNamed) {
+    for (const Point& point : make_plan({}, example_inventory())) {
+        EXPECT_THAT(point.test, testing::AnyOf("latency", "bandwidth", "gemm", "aggregation"));
     }
 }
 
@@ -93,7 +101,7 @@ TEST(Plan, AQualifiedSettingReachesOneTest) {
 
 TEST(Plan, RefusalsNameTheCauseAndTheChoices) {
     EXPECT_EQ(refusal({.tests = {"gem"}}),
-              "unknown test 'gem'; choose from latency, bandwidth, gemm, aggregation");
+              "unknown test 'gem'; choose from latency, bandwidth, gemm, aggregation, power, interference");
     EXPECT_THAT(refusal({.devices = {"cuda:7"}}),
                 AllOf(HasSubstr("'cuda:7'"), HasSubstr("cuda:0 (NVIDIA"), HasSubstr("opencl:1")));
     EXPECT_EQ(refusal({.tests = {"latency"}, .settings = {"rows=1"}}),

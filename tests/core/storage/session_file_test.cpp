@@ -45,6 +45,14 @@ TEST(SessionFile, OpensVersion1Whole) {
     EXPECT_THAT(diagnose(session).flags(1), testing::ElementsAre("power-cap"));
 }
 
+TEST(SessionFile, HoldsAWatchOfTwoCards) {
+    Session session = empty_session();
+    session.watch = {{"./app", "a b"}, {0.25, 3}, 139};
+    session.telemetry.gpu = {{{0, 1}, "gpu:0"}, {{0, 1}, "gpu:1"}, {{1, 2}, "gpu:0"}};
+    EXPECT_EQ(decode_session(encode_session(session), "x"), session);
+    EXPECT_TRUE(follows_schema(encode_session(session)));
+}
+
 TEST(SessionFile, FollowsThePublishedSchema) {
     EXPECT_TRUE(follows_schema(encode_session(full_session())));
     EXPECT_TRUE(follows_schema(encode_session(empty_session())));
@@ -81,6 +89,7 @@ TEST(SessionFile, SaysWhatIsWrongAndWhere) {
         {edited(R"("samples":[)", R"("samples":[-1,)"), "all above 0"},
         {edited(R"("samples":[)", R"("samples":["1",)"),
          "/results/0/measurement/metrics/0/samples/0 should be a number"},
+        {edited(R"("times_s":[)", R"("times_s":[0,)"), "as many times as samples"},
         {edited(R"("samples":[)", R"("samples":[1e999,)"), "too large"},
         {edited(R"("size":)", R"("size":-)"), "/results/0/params/size should be a whole number"},
         {edited(R"("gpu":[{"begin_s":0.0)", R"("gpu":[{"begin_s":9)"),

@@ -37,6 +37,18 @@ TEST(NvmlHeader, AgreesWithOurDeclarations) {
     static_assert(same_call<GetNumberOf, decltype(nvmlDeviceGetTemperature)>);
     static_assert(same_call<GetReasons, decltype(nvmlDeviceGetCurrentClocksThrottleReasons)>);
     static_assert(same_call<GetFields, decltype(nvmlDeviceGetFieldValues)>);
+    static_assert(same_call<GetNumber, decltype(nvmlDeviceGetMaxPcieLinkGeneration)>);
+    static_assert(same_call<GetNumber, decltype(nvmlDeviceGetMaxPcieLinkWidth)>);
+    static_assert(same_call<GetNumber, decltype(nvmlDeviceGetPowerManagementDefaultLimit)>);
+    static_assert(same_call<GetCount, decltype(nvmlDeviceGetCount_v2)>);
+    static_assert(same_call<GetHandleAt, decltype(nvmlDeviceGetHandleByIndex_v2)>);
+    static_assert(same_call<GetText, decltype(nvmlDeviceGetName)>);
+    static_assert(same_call<GetText, decltype(nvmlDeviceGetUUID)>);
+    static_assert(same_call<GetPciInfo, decltype(nvmlDeviceGetPciInfo_v3)>);
+    static_assert(same_call<GetUtilization, decltype(nvmlDeviceGetUtilizationRates)>);
+    static_assert(same_call<GetProcesses, decltype(nvmlDeviceGetComputeRunningProcesses_v3)>);
+    static_assert(same_call<GetProcesses, decltype(nvmlDeviceGetGraphicsRunningProcesses_v3)>);
+    static_assert(same_call<GetProcessUtilization, decltype(nvmlDeviceGetProcessUtilization)>);
 
     EXPECT_EQ(success, NVML_SUCCESS);
     EXPECT_EQ(clock_sm, NVML_CLOCK_SM);
@@ -44,6 +56,18 @@ TEST(NvmlHeader, AgreesWithOurDeclarations) {
     EXPECT_EQ(value_unsigned_int, NVML_VALUE_TYPE_UNSIGNED_INT);
     EXPECT_EQ(reason_idle, nvmlClocksThrottleReasonGpuIdle);
     EXPECT_EQ(reason_power_cap, nvmlClocksThrottleReasonSwPowerCap);
+    EXPECT_EQ(not_found, NVML_ERROR_NOT_FOUND);
+    EXPECT_EQ(insufficient_size, NVML_ERROR_INSUFFICIENT_SIZE);
+    EXPECT_EQ(clock_memory, NVML_CLOCK_MEM);
+    EXPECT_EQ(reason_heat_software, nvmlClocksThrottleReasonSwThermalSlowdown);
+    EXPECT_EQ(reason_heat_hardware, nvmlClocksThrottleReasonHwThermalSlowdown);
+    EXPECT_EQ(reason_power_brake, nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
+    EXPECT_EQ(sizeof(PciInfo), sizeof(nvmlPciInfo_t));
+    EXPECT_EQ(offsetof(PciInfo, device), offsetof(nvmlPciInfo_t, device));
+    EXPECT_EQ(sizeof(Utilization), sizeof(nvmlUtilization_t));
+    EXPECT_EQ(sizeof(ProcessInfo), sizeof(nvmlProcessInfo_t));
+    EXPECT_EQ(sizeof(ProcessUtilization), sizeof(nvmlProcessUtilizationSample_t));
+    EXPECT_EQ(offsetof(ProcessUtilization, core_percent), offsetof(nvmlProcessUtilizationSample_t, smUtil));
 #ifdef NVML_FI_DEV_POWER_INSTANT
     EXPECT_EQ(field_power_instant, NVML_FI_DEV_POWER_INSTANT);
 #endif

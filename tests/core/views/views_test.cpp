@@ -109,13 +109,39 @@ TEST(Headlines, HoldNoLimitAgainstDataThatNeverMetIt) {
               "1 GiB; 400% of memory bus, so the data cannot all have crossed it");
 }
 
+TEST(Charts, GapsStandEvenlyFromZero) {
+    Session session = empty_session();
+    for (const std::uint64_t gap : {1000, 0, 10}) {
+        add_result(session, {"power", "cuda:0", {{"phase", "idle"}, {"gap_ms", gap}}}, 1e-5, "round_trip",
+                   Unit::seconds);
+    }
+    EXPECT_THAT(chart_of(session, "power", "After idle").x.ticks,
+                ElementsAre(Pair(0, "0 ms"), Pair(1, "10 ms"), Pair(2, "1000 ms")));
+}
+
+TEST(Charts, ASeriesOverTimeShowsEverySample) {
+    Session session = empty_session();
+    add_result(session, {"power", "cuda:0", {{"phase", "sustained"}}}, 100, "power", Unit::watts);
+    measurement_of(session, 0).metrics.at(0).times_s = {0.5, 1, 1.5};
+    EXPECT_THAT(chart_of(session, "power", "Power").series.at(0).points,
+                ElementsAre(Field(&ChartPoint::y, 101), Field(&ChartPoint::x, 1), Field(&ChartPoint::y, 99)));
+}
+
+TEST(Charts, ASlowdownShowsItsIntervalAgainstOne) {
+    Session session = empty_session();
+    add_result(session, {"interference", "cuda:0", {{"load", "cpu"}}}, 2, "slowdown", Unit::ratio);
+    const Chart chart = chart_of(session, "interference", "CPU load");
+    EXPECT_EQ(chart.reference, 1);
+    EXPECT_EQ(chart.series.at(0).points.at(0).low, 1.98);
+}
+
 TEST(Tables, ShowFailuresWithoutAFigure) {
     const Session session = full_session();
     const Table table = results_table(session, diagnose(session), "bandwidth");
     const auto text = [](const char* expected) { return Field(&Cell::text, expected); };
-    EXPECT_THAT(table.rows.at(0),
-                ElementsAre(text("H100 CUDA"), text("upload"), text("pinned"), text("8 GiB"),
-                            text("33.3 GB/s"), text("1.0%"), text("3"), text("host-load, power-cap")));
+    EXPECT_THAT(table.rows.at(0), ElementsAre(text("H100 CUDA"), text("upload"), text("pinned"),
+                                              text("8 GiB"), text("33.3 GB/s"), text("1.0%"), text("3"),
+                                              text("host-load, power-saving, power-cap")));
     EXPECT_THAT(table.rows.at(1),
                 ElementsAre(text("H100 CUDA"), text("upload"), text("pinned"), text("1 TiB"), text(""),
                             text(""), text(""), text("unsupported: too large")));
@@ -126,7 +152,7 @@ TEST(Tables, TakeResultsThatThisReleaseWouldNotMake) {
     add_result(session, {"later", "hip:0", {{"depth", 3U}}}, 2, "hops", Unit::count);
     add_result(session, {"bandwidth", "hip:0", {{"direction", "upload"}, {"size", "huge"}}}, 2);
     EXPECT_EQ(results_table(session, {}, "later").columns.at(2).title, "hops");
-    EXPECT_EQ(results_table(session, {}, "bandwidth").rows.at(0).at(3).text, "huge");
+    EXPECT_EQ(results_table(session, {}, "bandwidth").rows.at(0).at(2).text, "huge");
     EXPECT_THAT(chart_of(session, "bandwidth", "Upload").series, IsEmpty());
     EXPECT_THAT(headlines(session, diagnose(session)), IsEmpty());
 }
@@ -137,13 +163,14 @@ TEST(Timelines, HaveALanePerSensorReadAndABandPerFinding) {
         sample.temperature_c.reset();
     }
     const Timeline timeline = make_timeline(session, diagnose(session));
-    EXPECT_THAT(timeline.lanes, ElementsAre(Field(&Lane::top, 1980), Field(&Lane::top, 700),
-                                            Field(&Lane::title, "Other programs")));
+    EXPECT_THAT(timeline.lanes,
+                ElementsAre(Field(&Lane::top, 1980), Field(&Lane::top, 700),
+                            Field(&Lane::title, "Others' CPU"), Field(&Lane::title, "Others' disk")));
+    EXPECT_THAT(timeline.loads, ElementsAre(Field(&Band::label, "our disk load")));
     EXPECT_THAT(timeline.findings,
                 ElementsAre(Field(&Band::label, "host-load"), Field(&Band::span, Span{0, 1})));
-    EXPECT_EQ(
-        read_out(timeline, 0.5),
-        "bandwidth\nhost-load\npower-cap\nCore clock: 1455 MHz\nPower: 700 W\nOther programs: 1.9 cores");
+    EXPECT_EQ(read_out(timeline, 0.5),
+              "bandwidth\nhost-load\npower-cap\nCore clock: 1455 MHz\nPower: 700 W\nOthers' CPU: 1.9 cores");
     EXPECT_EQ(read_out(timeline, -1), "");
 }
 

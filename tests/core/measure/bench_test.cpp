@@ -1,0 +1,90 @@
+// The ways to sample, on a made-up device with a made-up clock.
+#include "core/measure/interleaving.hpp"
+#include "core/measure/pacing.hpp"
+
+#include <gmock/gmock.h>
+
+namespace gpuwb {
+namespace {
+
+using testing::DoubleNear;
+using testing::Each;
+
+class MadeUp : public testing::Test, public Device, public Workload {
+protected:
+    std::unique_ptr<Workload> prepare(const LaunchSpec& /*spec*/) override { return nullptr; }
+    std::unique_ptr<Workload> prepare(const TransferSpec& /*spec*/) override { return nullptr; }
+    std::unique_ptr<Workload> prepare(const GemmSpec& /*spec*/) override { return nullptr; }
+    std::unique_ptr<Workload> prepare(const AggregationSpec& /*spec*/) override { return nullptr; }
+    std::optional<Probe> probe(std::uint64_t length_ns) override {
+        const std::uint64_t taken_ns = length_ns > 1'000'000 ? slice_ns : 0;
+        return Probe{length_ns - taken_ns, (length_ns - taken_ns) * (now_s < 0.01 ? 2 : 1), taken_ns,
+                     taken_ns};
+    }
+
+    [[nodiscard]] std::string method() const override { return "made up"; }
+    /// An operation takes 1 ms on the device, and beside the load the host waits 2 ms more for its turn.
+    void take(std::span<Timing> samples, unsigned repeats) override {
+        for (Timing& sample : samples) {
+            sample = {.round_trip_s = loaded ? 3e-3 : 1e-3, .device_s = 1e-3};
+            now_s += repeats * sample.round_trip_s;
+            ++taken;
+        }
+    }
+    void spoil_output() override {}
+    std::uint64_t output_bytes() override { return 0; }
+    void read_output(std::span<std::byte> /*into*/) override {}
+
+    double now_s = 0;
+    bool loaded = false;
+    std::uint64_t taken = 0;
+    std::uint64_t slice_ns = 0;
+    Bench bench{*this,
+                {},
+                policy_of(Preset::quick),
+                {.now = [this] { return now_s; },
+                 .probes = true,
+                 .throttled_s = [this] { return now_s / 2; },
+                 .gpu_sample = [this] { return GpuSample{.span = {0, now_s}, .power_w = 200}; },
+                 .switch_load = [this](LoadKind, bool on) { loaded = on; }}};
+};
+
+TEST_F(MadeUp, ConditionsAreReadAroundThePoint) {
+    const Measurement measurement = bench.sample(*this, &Timing::device_s, Repeats::one).measurement;
+    EXPECT_EQ(measurement.conditions.clock_before_mhz, 2000);
+    EXPECT_EQ(measurement.conditions.clock_first_mhz, 1000);
+    EXPECT_EQ(measurement.conditions.clock_last_mhz, 1000);
+    EXPECT_EQ(measurement.conditions.taken_share, 0);
+    EXPECT_NEAR(measurement.conditions.throttled_s.value_or(0), measurement.span.length_s() / 2, 1e-9);
+}
+
+TEST_F(MadeUp, OneLostSliceIsJudgedOverALongerProbe) {
+    slice_ns = 1'000'000; // a quarter of the first probe
+    EXPECT_EQ(bench.sample(*this, &Timing::device_s, Repeats::one).measurement.conditions.taken_share, 0.025);
+}
+
+TEST_F(MadeUp, InterleavingSeesWhatTheDevicesTimerMisses) {
+    Rounds rounds;
+    const Samples samples =
+        sample_beside_load(*this, &Timing::device_s, Repeats::as_needed, bench, LoadKind::gpu, rounds);
+    EXPECT_EQ(rounds.quiet_s.size(), 8);
+    EXPECT_THAT(rounds.quiet_s, Each(DoubleNear(1e-3, 1e-9)));
+    EXPECT_THAT(rounds.loaded_s, Each(DoubleNear(3e-3, 1e-9)));
+    EXPECT_EQ(samples.taken, taken);
+    EXPECT_FALSE(loaded);
+}
+
+TEST_F(MadeUp, ALoadOverTimeTakesNoPowerReadingFromBeforeTheSensorCaughtUp) {
+    std::vector<Window> windows;
+    const Samples samples = sample_over_time(*this, bench, {.length_s = 0.99, .window_s = 0.0999}, windows);
+    ASSERT_EQ(windows.size(), 10);
+    EXPECT_EQ(samples.timings.size(), 10);
+    EXPECT_NEAR(windows[2].end_s, 0.3, 1e-6);
+    EXPECT_NEAR(windows[2].wall_s, 1e-3, 1e-9);
+    EXPECT_EQ(windows[2].power_w, std::nullopt);
+    EXPECT_EQ(windows[3].power_w, 200);
+    EXPECT_EQ(windows[3].clock_mhz, 1000);
+}
+
+} // namespace
+} // namespace gpuwb

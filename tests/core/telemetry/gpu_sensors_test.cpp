@@ -1,0 +1,184 @@
+#include "core/telemetry/drm_link.hpp"
+#include "core/telemetry/drm_sensor.hpp"
+#include "core/telemetry/nvml_sensor.hpp"
+#include "tests/support/sessions.hpp"
+#include "tests/support/system.hpp"
+
+namespace gpuwb::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class GpuSensors : public testing::Test {
+protected:
+    void add_process(int pid, const std::string& name) const {
+        root.write("proc/" + std::to_string(pid) + "/stat",
+                   "0 (" + name + ") R 1 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0\n");
+    }
+    void link(const std::string& name, const std::string& target) const {
+        std::filesystem::create_directories((root.path() / name).parent_path());
+        std::filesystem::create_symlink(target, root.path() / name);
+    }
+    void add_card(const std::string& driver, const std::map<std::string, std::string>& files) const {
+        root.write("sys/class/drm/card0/device/uevent",
+                   "DRIVER=" + driver + "\nPCI_SLOT_NAME=0000:03:00.0\n");
+        for (const auto& [name, text] : files) {
+            root.write("sys/class/drm/card0/device/" + name, text);
+        }
+    }
+    std::unique_ptr<GpuSensor> drm() { return std::move(open_drm_sensors(root.path(), own).at(0)); }
+    static std::string fake_nvml() { return doubles_folder() / "libfake_nvml.so"; }
+    GpuSample read_nvml(OwnProcesses& processes) {
+        return open_nvml_sensor(fake_nvml(), example_inventory().devices[0], processes)->read({1, 2});
+    }
+
+    Scratch root;
+    OwnProcesses own{root.path() / "proc", {.root = 10}};
+};
+
+TEST_F(GpuSensors, NvmlFallsBackToOlderCallsAndLeavesTheRestUnknown) {
+    add_process(77, "trainer");
+    link("proc/self/ns/pid", "pid:[4026531836]");
+    EXPECT_EQ(read_nvml(own), (GpuSample{.span = {1, 2},
+                                         .core_clock_mhz = 1455,
+                                         .power_w = 699.5,
+                                         .power_capped = true,
+                                         .heat_capped = false,
+                                         .memory_clock_mhz = 1455,
+                                         .others = {{"trainer", 0.9}},
+                                         .others_complete = true,
+                                         .in_use = true}));
+}
+
+TEST_F(GpuSensors, UnderTheHostsProcessNumbersWeAreNotOurOwnRival) {
+    add_process(77, "innocent"); // 77 in the container is not 77 on the host, and our 5 is the host's 10
+    OwnProcesses contained(root.path() / "proc", {.root = 5});
+    const GpuSample sample = read_nvml(contained);
+    EXPECT_THAT(sample.others, ElementsAre(GpuClient{"", 0.9}));
+    EXPECT_FALSE(sample.others_complete);
+    EXPECT_EQ(sample.in_use, std::nullopt);
+}
+
+TEST_F(GpuSensors, NvmlNeverReadsAnotherCard) {
+    const DeviceInfo other{.id = "cuda:0", .pci_address = "0000:01:00.0"};
+    EXPECT_THAT(message_of<NoSensor>([&] { open_nvml_sensor(fake_nvml(), other, own); }),
+                HasSubstr("does not know this card"));
+    EXPECT_THAT(message_of<NoSensor>([&] { open_nvml_sensor("libabsent.so", other, own); }),
+                HasSubstr("not installed"));
+}
+
+TEST_F(GpuSensors, AmdChannelsAreFoundByLabelAndCapsInferred) {
+    add_card("amdgpu", {{"hwmon/hwmon3/freq2_label", "sclk\n"},
+                        {"hwmon/hwmon3/freq2_input", std::string("1500000000\n\0\0", 13)},
+                        {"hwmon/hwmon3/temp1_input", ""},
+                        {"hwmon/hwmon3/temp2_label", "junction"},
+                        {"hwmon/hwmon3/temp2_input", "109000"},
+                        {"hwmon/hwmon3/temp2_crit", "110000"},
+                        {"hwmon/hwmon3/power1_input", "199000000"},
+                        {"hwmon/hwmon3/power1_cap", "200000000"},
+                        {"pp_dpm_sclk", "S: 19Mhz *\n0: 500Mhz\n1: 2400Mhz\n"},
+                        {"power_dpm_force_performance_level", "low\n"}});
+    root.write("sys/class/drm/card0-DP-1/device/uevent", "PCI_SLOT_NAME=0000:03:00.0\n");
+    EXPECT_EQ(open_drm_sensors(root.path(), own).size(), 1);
+    EXPECT_EQ(drm()->read({0, 1}), (GpuSample{.span = {0, 1},
+                                              .core_clock_mhz = 1500,
+                                              .max_core_clock_mhz = 2400,
+                                              .power_w = 199,
+                                              .power_limit_w = 200,
+                                              .power_capped = true,
+                                              .heat_capped = true,
+                                              .caps_inferred = true,
+                                              .saving_mode = "low"}));
+    add_card("amdgpu", {{"power/runtime_status", "suspended\n"}});
+    EXPECT_EQ(drm()->read({0, 1}), (GpuSample{.span = {0, 1}}));
+}
+
+TEST_F(GpuSensors, IntelsPowerComesFromTheCardsEnergy) {
+    add_card("xe", {{"hwmon/hwmon2/energy1_label", "pkg"},
+                    {"hwmon/hwmon2/energy1_input", "1"},
+                    {"hwmon/hwmon2/energy2_label", "card"},
+                    {"hwmon/hwmon2/energy2_input", "100000000"},
+                    {"tile0/gt0/freq0/throttle/reason_pl2", "1"},
+                    {"tile0/gt0/freq0/throttle/reason_thermal", "0"}});
+    const auto sensor = drm();
+    EXPECT_EQ(sensor->read({0, 1}).power_w, std::nullopt);
+    add_card("xe", {{"hwmon/hwmon2/energy2_input", "175000000"}});
+    EXPECT_EQ(sensor->read({1, 1.5}),
+              (GpuSample{.span = {1, 1.5}, .power_w = 150, .power_capped = true, .heat_capped = false}));
+    add_card("xe", {{"hwmon/hwmon2/energy2_input", "5"}}); // it has wrapped
+    EXPECT_EQ(sensor->read({1.5, 2}).power_w, std::nullopt);
+}
+
+TEST_F(GpuSensors, TheLinkIsTheSlotsAndNotTheCardsInnerOne) {
+    const auto add_port = [&](const std::string& path, const char* vendor, const char* speed,
+                              const char* width) {
+        root.write(path + "/vendor", vendor);
+        root.write(path + "/current_link_speed", speed);
+        root.write(path + "/current_link_width", width);
+    };
+    add_port("pci/slot", "0x8086", "16.0 GT/s PCIe", "8");
+    add_port("pci/slot/up", "0x8086", "16.0 GT/s PCIe", "8");
+    add_port("pci/slot/up/down", "0x8086", "2.5 GT/s PCIe", "1");
+    add_port("pci/slot/up/down/gpu", "0x8086", "2.5 GT/s PCIe", "1");
+    EXPECT_EQ(read_slot_link(root / "pci/slot/up/down/gpu", "xe"), (PcieLink{4, 8}));
+    add_port("pci/slot/old", "0x1002", "8.0 GT/s PCIe", "4");
+    EXPECT_EQ(read_slot_link(root / "pci/slot/old", "amdgpu"), (PcieLink{3, 4}));
+
+    add_port("alone", "0x1002", "16.0 GT/s PCIe", "16");
+    EXPECT_EQ(read_slot_link(root / "alone", "amdgpu"), std::nullopt);
+    root.write("alone/pp_dpm_pcie", "0: 2.5GT/s, x1 81Mhz\n1: 8.0GT/s, x8 619Mhz *\n");
+    EXPECT_EQ(read_slot_link(root / "alone", "amdgpu"), (PcieLink{3, 8}));
+    root.write("alone/pp_dpm_pcie", "0: 2.5GT/s, x1 *\n1: 8.0GT/s, x8 *\n");
+    EXPECT_EQ(read_slot_link(root / "alone", "amdgpu"), std::nullopt);
+}
+
+TEST_F(GpuSensors, FdinfoGivesEachOtherProcessItsShareOnce) {
+    const auto set_client = [&](const std::string& file, const std::string& id, const std::string& rest) {
+        root.write("proc/" + file, "drm-client-id:\t" + id + "\ndrm-pdev:\t0000:03:00.0\n" + rest);
+    };
+    const auto set_all = [&](const std::string& n) {
+        set_client("10/fdinfo/3", "1", "drm-engine-compute:\t" + n + "00000000 ns\n");
+        set_client("20/fdinfo/3", "2", "drm-engine-gfx:\t" + n + "00000000 ns\n");
+        set_client("20/fdinfo/4", "2", "drm-engine-gfx:\t" + n + "00000000 ns\n");
+        set_client("30/fdinfo/3", "3", "drm-cycles-rcs:\t" + n + "\ndrm-total-cycles-rcs:\t" + n + "0\n");
+    };
+    add_card("amdgpu", {});
+    add_process(20, "game");
+    add_process(30, "Xorg");
+    for (const char* file : {"proc/10/fd/3", "proc/20/fd/3", "proc/20/fd/4", "proc/30/fd/3"}) {
+        link(file, "/dev/dri/renderD128");
+    }
+    const auto sensor = drm();
+    set_all("1");
+    EXPECT_THAT(sensor->read({0, 1}).others, ElementsAre(GpuClient{"game"}, GpuClient{"Xorg"}));
+    set_all("6");
+    const GpuSample sample = sensor->read({1, 2});
+    EXPECT_THAT(sample.others, ElementsAre(GpuClient{"game", 0.5}, GpuClient{"Xorg", 0.1}));
+    EXPECT_EQ(sample.in_use, true);
+}
+
+// From six real cards, captured by contributors to LACT (MIT).
+TEST_F(GpuSensors, ReadCapturesOfRealCards) {
+    const std::filesystem::path captures = source_folder() / "../shared/sensor-captures";
+    if (!std::filesystem::exists(captures)) {
+        GTEST_SKIP() << captures << " does not exist";
+    }
+    using Number = std::optional<double>;
+    using Count = std::optional<std::uint64_t>;
+    const std::map<std::string, std::tuple<Number, Number, Number, Number, Count, Count>> expected{
+        {"amd-rx580", {798.08, 44, 41.045, 155, 3, 16}}, {"amd-rx6600", {20, 28, 3, 120, 3, 8}},
+        {"amd-rx7900xtx", {31, 53, 68, 290, 4, 16}},     {"amd-vangogh", {200, 56, 3.218, 15, {}, {}}},
+        {"intel-a380-i915", {600, 55, {}, 55, {}, {}}},  {"intel-b580", {{}, 54, {}, 190, {}, {}}}};
+    for (const auto& [name, values] : expected) {
+        const GpuSample s = open_drm_sensors(captures / name, own).at(0)->read({0, 1});
+        EXPECT_EQ(std::tie(s.core_clock_mhz, s.temperature_c, s.power_w, s.power_limit_w, s.link_generation,
+                           s.link_width),
+                  values)
+            << name;
+        EXPECT_EQ(s.power_capped, false) << name;
+    }
+}
+
+} // namespace
+} // namespace gpuwb::test
