@@ -79,9 +79,13 @@ void Stream::begin_timing(bool gated) {
     check(cudaEventRecord(start_.get(), get()), "cudaEventRecord");
 }
 
+void Stream::open_gate() {
+    set_gate(gate_, 1);
+}
+
 double Stream::end_timing() {
     check(cudaEventRecord(stop_.get(), get()), "cudaEventRecord");
-    set_gate(gate_, 1);
+    open_gate();
     finish();
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "cudaEventElapsedTime");
@@ -92,11 +96,17 @@ void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
     const auto enqueue_all = [&] {
         for (unsigned i = 0; i < repeats; ++i) {
             enqueue();
+            // The host stays ahead of long operations. Holding them back would rest the card, and so ease its
+            // power cap.
+            if (last_s_ > 100e-6) {
+                stream_->open_gate();
+            }
         }
     };
     for (Timing& sample : samples) {
-        sample.device_s = stream_->time(has_run_, enqueue_all) / repeats;
-        has_run_ = true;
+        sample.device_s = stream_->time(last_s_.has_value(), enqueue_all) / repeats;
+        // The first time includes loading the code.
+        last_s_ = last_s_ ? sample.device_s : 0;
     }
 }
 

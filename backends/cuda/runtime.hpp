@@ -50,6 +50,8 @@ public:
         enqueue();
         return end_timing();
     }
+    /// Within `enqueue`: lets what is queued start.
+    void open_gate();
 
 private:
     void begin_timing(bool gated);
@@ -86,7 +88,7 @@ private:
     Stream* stream_;
     DeviceMemory output_;
     std::uint64_t output_bytes_ = 0;
-    bool has_run_ = false;
+    std::optional<double> last_s_; ///< Of one operation.
 };
 
 } // namespace gpuwb::cuda

@@ -79,7 +79,6 @@ std::optional<std::string> measured_loss(const Session& session, const Cap& cap)
 Cap find_cap(const Session& session, const CardStretches& card, CapFlag flag) {
     Cap cap{.free_mhz = free_clock_mhz(session, card.card)};
     const auto is_readable = [&](const GpuSample* sample) { return sample->*flag && sample->core_clock_mhz; };
-    double count = 0;
     for (const Stretch& stretch : card.stretches) {
         cap.coverage.count(session, stretch,
                            std::ranges::any_of(card_samples(session, card.card, stretch.span), is_readable));
@@ -91,8 +90,7 @@ Cap find_cap(const Session& session, const CardStretches& card, CapFlag flag) {
         if (!mhz) {
             continue;
         }
-        cap.affected.add(stretch);
-        cap.clock_mhz += (*mhz - cap.clock_mhz) / ++count;
+        cap.add(stretch, *mhz);
         for (const GpuSample* sample : flagged) {
             const GpuSample before = std::exchange(cap.peak, *sample);
             cap.peak.power_w = std::max(before.power_w, sample->power_w);
@@ -110,12 +108,14 @@ bool clock_fell(const Conditions& conditions) {
 Finding cap_finding(const Session& session, const CardStretches& card, const Cap& cap,
                     std::string_view subject, const std::string& cause) {
     const std::string loss = format_percent(cap.loss());
+    const bool single = cap.affected.results().size() == 1;
     return {
         .severity = cap.loss() >= warning_clock_loss ? Severity::warning : Severity::note,
-        .headline = fmt::format("{} lowered the clock of {} by {} {}", subject, card.name, loss,
-                                cap.affected.when(session)),
+        .headline = fmt::format("{} lowered the clock of {} by {}{} {}", subject, card.name,
+                                single ? "" : "up to ", loss, cap.affected.when(session)),
         .evidence = fmt::format(
-            "The core clock averaged {:.0f} MHz, down from {:.0f}. {} {}", cap.clock_mhz, cap.free_mhz, cause,
+            "{} core clock averaged {:.0f} MHz, down from {:.0f}. {} {}",
+            single ? "The" : "At the worst, the", cap.clock_mhz, cap.free_mhz, cause,
             measured_loss(session, cap)
                 .value_or(fmt::format("Arithmetic is likely up to {} slower than at the full clock.", loss))),
         .results = cap.affected.results(),

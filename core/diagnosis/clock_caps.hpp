@@ -11,9 +11,13 @@ struct Cap {
     Affected affected;
     Coverage coverage;
     double free_mhz = 0;
-    double clock_mhz = 0; ///< The mean over the affected stretches.
+    double clock_mhz = 0; ///< The mean in the worst of the affected stretches.
     GpuSample peak;       ///< The last reading under the cap, with the highest power and temperature of any.
 
+    void add(const Stretch& stretch, double mhz) {
+        clock_mhz = affected.empty() ? mhz : std::min(clock_mhz, mhz);
+        affected.add(stretch);
+    }
     [[nodiscard]] double loss() const { return 1 - clock_mhz / free_mhz; }
 };
 

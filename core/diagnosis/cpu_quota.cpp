@@ -64,7 +64,9 @@ void check_cpu_quota(const Session& session, Diagnosis& diagnosis) {
                   .disturbs =
                       [](const HostSample& sample, bool) {
                           return sample.stolen_cores >= least_stolen_cores &&
-                                 stolen_share(sample) >= least_stolen_share;
+                                 stolen_share(sample) >= least_stolen_share &&
+                                 sample.disk_busy_share <
+                                     0.2; // serving the machine's own disk counts as stolen time too
                       },
                   .least_s = least_steal_episode_s});
     quota.coverage.report(session, id, nullptr, diagnosis, "the cgroup's CPU account could not be read");

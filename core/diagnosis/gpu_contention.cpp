@@ -111,7 +111,7 @@ Finding explain(const Session& session, const CardStretches& card, Evidence& evi
                     .results = evidence.affected.results(),
                     .spans = evidence.affected.spans(),
                     .disturbance = true};
-    label_own_load(session, {LoadKind::gpu}, finding);
+    label_own_load(session, {LoadKind::gpu}, evidence.affected, finding);
     return finding;
 }
 

@@ -72,7 +72,7 @@ void raise_host_finding(const Session& session, const HostAnswer& answer, Findin
     finding.results = answer.affected.results();
     finding.spans = answer.episodes;
     finding.disturbance = true;
-    label_own_load(session, kinds, finding);
+    label_own_load(session, kinds, answer.affected, finding);
     diagnosis.findings.push_back(std::move(finding));
 }
 

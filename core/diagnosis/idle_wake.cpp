@@ -51,14 +51,15 @@ void attribute(Finding& finding, const Launch& worst, const Launch& spun, const 
     const double host_s = worst.round_trip.median - awake.round_trip.median;
     const double rest_s = std::max(0.0, awake.round_trip.median - warm.round_trip.median);
     const double call_s = std::clamp(awake.enqueue_s - warm.enqueue_s, 0.0, rest_s);
-    finding.evidence +=
-        sleep_costs ? fmt::format(" With the host spinning it was {}, so {} is the host waking. Of the rest,",
-                                  time_text(spun.round_trip.median), time_text(host_s))
-                    : " Spinning instead of sleeping did not clearly help. Of the delay,";
-    finding.evidence +=
-        fmt::format(" {} is inside the launch call, whose code has likely left the CPU's caches, and {} is "
-                    "the wait for the device.",
-                    time_text(call_s), time_text(rest_s - call_s));
+    finding.evidence += sleep_costs
+                            ? fmt::format(" With the host spinning it was {}, so {} is the host waking.",
+                                          time_text(spun.round_trip.median), time_text(host_s))
+                            : " Spinning instead of sleeping did not clearly help.";
+    if (awake.enqueue_s > 0 && warm.enqueue_s > 0 && rest_s > 0) {
+        finding.evidence += fmt::format(
+            " Of the {}, {} is inside the launch call, on the host, and {} is the wait for the device.",
+            sleep_costs ? "rest" : "delay", time_text(call_s), time_text(rest_s - call_s));
+    }
     if (host_s > rest_s) {
         finding.action =
             "Where the first launch after a pause matters, spin instead of sleeping, or keep the CPU out "
@@ -75,8 +76,8 @@ Finding explain(const std::string& device, const std::vector<Launch>& launches, 
         .severity = slow_s - warm_s >= warning_delay_s ? Severity::warning : Severity::note,
         .headline = fmt::format("After {} ms of idling, a launch on {} takes {} as long", worst.gap_ms,
                                 device, format_quantity(slow_s / warm_s, Unit::ratio)),
-        .evidence = fmt::format("The round trip was {}, against {} with no gap.", time_text(slow_s),
-                                time_text(warm_s)),
+        .evidence = fmt::format("With the host {}, the round trip was {}, against {} with no gap.",
+                                worst.asleep ? "asleep" : "spinning", time_text(slow_s), time_text(warm_s)),
         .action =
             "Where the first launch after a pause matters, keep the path warm with a small launch every "
             "millisecond or less."};

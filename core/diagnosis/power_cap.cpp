@@ -34,14 +34,12 @@ Finding explain(const Session& session, const CardStretches& card, const Cap& ca
 /// With no driver to ask, the probe still sees the clock give way under a load.
 std::optional<Finding> explain_from_probe(const Session& session, const CardStretches& card) {
     Cap cap;
-    double count = 0;
     for (const Stretch& stretch : card.stretches) {
         // A clock that sinks while the card rests is no cap.
         if (clock_fell(stretch.conditions) &&
             (stretch.is("gemm") || stretch.is("power", "phase", "sustained"))) {
-            cap.affected.add(stretch);
+            cap.add(stretch, stretch.conditions.clock_last_mhz.value_or(0));
             cap.free_mhz = std::max(cap.free_mhz, stretch.conditions.clock_before_mhz.value_or(0));
-            cap.clock_mhz += (stretch.conditions.clock_last_mhz.value_or(0) - cap.clock_mhz) / ++count;
         }
     }
     if (cap.affected.empty()) {

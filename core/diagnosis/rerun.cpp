@@ -39,20 +39,20 @@ void check_rerun(const Session& session, Diagnosis& diagnosis) {
         }
     }
     std::ranges::sort(slowdowns);
-    std::string evidence =
-        fmt::format("That was at {}; the earlier samples are still in the session file.", rerun.started);
+    std::string evidence = "The earlier samples are still in the session file.";
     if (!slowdowns.empty()) {
-        evidence += fmt::format(
-            " At the {} now undisturbed, the work had taken {} as long at the median, and {} at the most.",
-            counted(slowdowns.size(), "point"), format_quantity(slowdowns[slowdowns.size() / 2], Unit::ratio),
-            format_quantity(slowdowns.back(), Unit::ratio));
+        const std::string least = format_quantity(slowdowns.front(), Unit::ratio);
+        const std::string most = format_quantity(slowdowns.back(), Unit::ratio);
+        evidence = fmt::format("At the {} now undisturbed, the work had taken {} as long. {}",
+                               counted(slowdowns.size(), "point"),
+                               least == most ? most : least + " to " + most, evidence);
     }
     diagnosis.findings.push_back(
         {.id = "rerun",
          .headline = fmt::format("{} measured again", counted(rerun.replaced.size(), "disturbed point") +
                                                           (rerun.replaced.size() == 1 ? " was" : " were")),
          .evidence = evidence,
-         .action = disturbed.empty() ? "Nothing: no point is disturbed now."
+         .action = disturbed.empty() ? "No point is disturbed now."
                                      : "Some points are still disturbed; see the warnings."});
 }
 

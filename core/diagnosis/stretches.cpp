@@ -165,7 +165,8 @@ std::vector<const GpuSample*> card_samples(const Session& session, const std::st
     return samples;
 }
 
-void label_own_load(const Session& session, std::initializer_list<LoadKind> kinds, Finding& finding) {
+void label_own_load(const Session& session, std::initializer_list<LoadKind> kinds, const Affected& affected,
+                    Finding& finding) {
     std::vector<std::string> labels;
     for (const LoadKind kind :
          host_average(session.telemetry, finding.spans).value_or(HostSample{}).own_loads) {
@@ -174,9 +175,10 @@ void label_own_load(const Session& session, std::initializer_list<LoadKind> kind
         }
     }
     if (!labels.empty()) {
-        finding.headline += fmt::format("; our own {} load was on", join(labels, " and "));
-        finding.action =
-            "That load was switched on under Our loads, to show this. Switch it off for true figures.";
+        finding.headline =
+            fmt::format("Our own {} load was on {}", join(labels, " and "), affected.when(session));
+        finding.evidence = "The sensors count it among the other programs. " + finding.evidence;
+        finding.action = "It was switched on under Our loads. Figures are true only with it off.";
     }
 }
 

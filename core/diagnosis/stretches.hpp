@@ -69,6 +69,7 @@ std::vector<Span> merged(std::vector<Span> spans);
 std::vector<const GpuSample*> card_samples(const Session& session, const std::string& card, Span span);
 
 /// If the user had one of these loads of ours on during the finding, says so in it.
-void label_own_load(const Session& session, std::initializer_list<LoadKind> kinds, Finding& finding);
+void label_own_load(const Session& session, std::initializer_list<LoadKind> kinds, const Affected& affected,
+                    Finding& finding);
 
 } // namespace gpuwb

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 namespace gpuwb {
 namespace {
 
@@ -22,14 +24,22 @@ std::vector<T> set_or(const Settings& settings, std::string_view name, std::vect
     return values;
 }
 
+std::uint64_t parse_with_symbol(std::string_view text, const std::string& symbol) {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const std::string rest = lowercase(trim(text.substr(end - text.data())));
+    if (error != std::errc{} || (!rest.empty() && rest != symbol)) {
+        throw InputError(
+            fmt::format("'{}' is not a whole number of {}", text, symbol == "s" ? "seconds" : symbol));
+    }
+    return value;
+}
+
 } // namespace
 
 Value Parameter::parse(std::string_view text) const {
     if (choices.empty()) {
-        const bool has_symbol =
-            !symbol.empty() && lowercase(text).ends_with(symbol) && !lowercase(text).ends_with("m" + symbol);
-        const std::uint64_t value =
-            parse_amount(has_symbol ? text.substr(0, text.size() - symbol.size()) : text);
+        const std::uint64_t value = symbol.empty() ? parse_amount(text) : parse_with_symbol(text, symbol);
         if (value < min || value > max) {
             throw InputError(fmt::format("'{}' is out of range; choose from {}", text, valid_values()));
         }

@@ -78,13 +78,13 @@ Measurement measure(const Params& params, Bench& bench) {
 }
 
 View view_of(const char* title, LoadKind load, const std::string& what) {
-    return {
-        .title = title,
-        .caption =
-            "Time per operation beside " + what +
-            ", over the time alone. A black line is the 95% interval; one that crosses 1× shows no effect.",
-        .kind = ViewKind::bars,
-        .subject = {.metrics = {"slowdown"}, .filter = {{"load", {std::string(name_of(load))}}}}};
+    return {.title = title,
+            .caption = "Time per operation beside " + what +
+                       ", over the time alone. A black line is the 95% interval; a pale bar's crosses 1×, so "
+                       "it shows no effect.",
+            .kind = ViewKind::bars,
+            .subject = {.metrics = {"slowdown"}, .filter = {{"load", {std::string(name_of(load))}}}},
+            .log_y = true};
 }
 
 } // namespace
@@ -112,6 +112,7 @@ Experiment interference_experiment() {
                           "our reads of a file at random, as a search indexer makes"),
                   view_of("GPU load", LoadKind::gpu,
                           "a second process of ours multiplying matrices on the card")},
+        .headlines = {{.title = "Worst slowdown", .subject = {.metrics = {"slowdown"}}, .worst = true}},
         .points = points,
         .footprint = footprint,
         .measure = measure,

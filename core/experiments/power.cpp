@@ -139,11 +139,12 @@ Measurement measure(const Params& params, Bench& bench) {
     return choice(params, "phase") == "idle" ? measure_idle(params, bench) : measure_load(params, bench);
 }
 
-View over_time(const char* title, const char* phase, const char* metric, const char* caption) {
+View over_time(const char* title, const char* phase, const char* metric, const char* caption,
+               Ceiling ceiling = Ceiling::none) {
     return {.title = title,
             .caption = caption,
             .kind = ViewKind::timeline,
-            .subject = {.metrics = {metric}, .filter = {{"phase", {phase}}}}};
+            .subject = {.metrics = {metric}, .filter = {{"phase", {phase}}}, .ceiling = ceiling}};
 }
 
 } // namespace
@@ -208,11 +209,14 @@ Experiment power_experiment() {
                        "decline is heat."),
              over_time("Clock", "sustained", "clock",
                        "The core clock under that load. Zeros switch fewer transistors, and so keep a "
-                       "higher clock under the same cap."),
+                       "higher clock under the same cap.",
+                       Ceiling::clock),
              over_time("Power", "sustained", "power",
-                       "The card's power under that load, from when the sensor has caught up."),
-             over_time("Per joule", "sustained", "efficiency",
-                       "Arithmetic per joule that the whole card draws.")},
+                       "The card's power under that load, from when the sensor has caught up.",
+                       Ceiling::power),
+             over_time(
+                 "Per joule", "sustained", "efficiency",
+                 "Arithmetic per joule that the whole card draws. The power sensor lags by a few windows.")},
         .headlines =
             {{"Launch after idle",
               {.metrics = {"round_trip"},

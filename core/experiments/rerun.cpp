@@ -7,16 +7,6 @@
 namespace gpuwb {
 namespace {
 
-void check_device(const Session& session, const std::string& id, const Inventory& here) {
-    const DeviceInfo* then = find_device(session.devices, id);
-    const DeviceInfo* now = find_device(here.devices, id);
-    if (then == nullptr || now == nullptr || then->name != now->name || then->uuid != now->uuid ||
-        then->driver != now->driver) {
-        throw InputError(
-            fmt::format("{} is no longer the device and driver that were measured; start a new run", id));
-    }
-}
-
 void check_point(const Point& point, Preset preset, const Inventory& here) {
     Request request{{point.test}, {point.device}, preset};
     for (const auto& [name, value] : point.params) {
@@ -30,17 +20,38 @@ void check_point(const Point& point, Preset preset, const Inventory& here) {
 
 } // namespace
 
-std::vector<std::size_t> plan_rerun(const Session& session, std::vector<std::size_t> results,
-                                    const Inventory& here, const std::string& host) {
+std::optional<std::string> rerun_obstacle(const Session& session, const std::vector<std::size_t>& results,
+                                          const Inventory& here, const std::string& host) {
+    if (session.watch) {
+        return "a watch has no points, and a file never starts a program; run gpuwb watch again";
+    }
     if (results.empty()) {
-        throw InputError("no point in this session was disturbed, so there is nothing to measure again");
+        return "no point was disturbed by something that may have passed, so there is nothing to measure "
+               "again";
     }
     if (host != session.host.name) {
-        throw InputError(
-            fmt::format("the session is from {}, and this is {}; start a new run", session.host.name, host));
+        return fmt::format("the session is from {}, and this is {}; start a new run", session.host.name,
+                           host);
     }
     for (const std::size_t index : results) {
-        check_device(session, session.results.at(index).point.device, here);
+        const std::string& id = session.results.at(index).point.device;
+        const DeviceInfo* then = find_device(session.devices, id);
+        const DeviceInfo* now = find_device(here.devices, id);
+        if (then == nullptr || now == nullptr || then->name != now->name || then->uuid != now->uuid ||
+            then->driver != now->driver) {
+            return fmt::format("the device and driver that were {} are not on this machine; start a new run",
+                               id);
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<std::size_t> plan_rerun(const Session& session, std::vector<std::size_t> results,
+                                    const Inventory& here, const std::string& host) {
+    if (const auto obstacle = rerun_obstacle(session, results, here, host)) {
+        throw InputError(*obstacle);
+    }
+    for (const std::size_t index : results) {
         check_point(session.results[index].point, session.request.preset, here);
     }
     std::ranges::stable_sort(results, {}, [&](std::size_t index) {

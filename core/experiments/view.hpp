@@ -13,8 +13,8 @@ using Filter = std::map<std::string, std::vector<std::string>>;
 /// Which of a device's points to keep, by the product of the `x` parameters.
 enum class Pick { all, smallest, largest };
 
-/// The hardware limit that a throughput is held against.
-enum class Ceiling { none, link, memory };
+/// The hardware limit that a metric is held against.
+enum class Ceiling { none, link, memory, power, clock };
 
 /// The results that a view or a headline is about.
 struct Subject {
@@ -46,6 +46,7 @@ struct Headline {
     std::string title;
     Subject subject;
     bool names_method = false; ///< For figures that depend on whose code ran.
+    bool worst = false;        ///< In place of the best.
 };
 
 } // namespace gpuwb

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <csignal>
 #include <system_error>
+#include <tuple>
 
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -27,6 +28,7 @@ void pass_on(int number, siginfo_t* info, void* /*context*/) {
 /// A signal that is ignored, as under nohup, stays so for the command. The handlers stay afterwards, so that
 /// a second Ctrl-C does not lose the session.
 void catch_signals() {
+    std::ignore = std::signal(SIGCHLD, SIG_DFL); // if it is ignored, no exit code is kept for us
     for (const int number : passed_signals) {
         struct sigaction action{};
         sigaction(number, nullptr, &action);

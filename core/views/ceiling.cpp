@@ -1,5 +1,6 @@
 #include "core/views/ceiling.hpp"
 
+#include "core/model/averages.hpp"
 #include "core/views/selection.hpp"
 
 #include <fmt/core.h>
@@ -23,7 +24,7 @@ std::optional<Limit> link_limit(const Session& session, const DeviceInfo& device
             continue;
         }
         const double rate = lane_bytes_per_second.at(generation - 1) * static_cast<double>(width);
-        if (!best || rate > best->bytes_per_second) {
+        if (!best || rate > best->value) {
             best = {rate, fmt::format("PCIe {} x{}", generation, width)};
         }
     }
@@ -45,6 +46,14 @@ std::optional<Limit> limit_of(const Session& session, const Result& result, cons
     if (subject.ceiling == Ceiling::none || device == nullptr || !result.measurement ||
         device->shares_host_memory) {
         return std::nullopt;
+    }
+    if (subject.ceiling == Ceiling::power || subject.ceiling == Ceiling::clock) {
+        const GpuSample gpu =
+            gpu_average(session.telemetry, device->card, {result.measurement->span}).value_or(GpuSample{});
+        const Limit limit = subject.ceiling == Ceiling::power
+                                ? Limit{gpu.power_limit_w.value_or(0), "power"}
+                                : Limit{1e6 * gpu.max_core_clock_mhz.value_or(0), "the clock"};
+        return limit.value > 0 ? std::optional(limit) : std::nullopt;
     }
     return subject.ceiling == Ceiling::link ? link_limit(session, *device, result.measurement->span)
                                             : memory_limit(*device, x_of(result.point, subject));

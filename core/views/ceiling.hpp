@@ -6,7 +6,7 @@
 namespace gpuwb {
 
 struct Limit {
-    double bytes_per_second = 0;
+    double value = 0; ///< In the unit of the metric that it binds.
     std::string name; ///< "PCIe 5 x16", "memory bus".
 
     bool operator==(const Limit&) const = default;

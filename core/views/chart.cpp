@@ -90,6 +90,9 @@ public:
                                  format_quantity(metric.times_s[i], Unit::seconds))});
             }
             std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
+            if (const auto limit = limit_of(*session_, session_->results[index], *subject_)) {
+                add_once(chart_.limits, *limit);
+            }
         }
         std::erase_if(chart_.series, [](const Series& series) { return series.points.empty(); });
         return chart_;

@@ -11,11 +11,12 @@ namespace {
 
 /// Each device's best result, by the device's number.
 std::map<std::size_t, std::size_t> best_results(const Session& session, const Experiment& experiment,
-                                                const Subject& subject) {
+                                                const Headline& headline) {
+    const Subject& subject = headline.subject;
     const MetricInfo& metric = *experiment.metric(subject.metrics.front());
     const auto merit = [&](std::size_t index) {
         return session.results[index].metric(metric.id)->summary.median *
-               (metric.better == Better::higher ? 1 : -1);
+               ((metric.better == Better::higher) != headline.worst ? 1 : -1);
     };
     std::map<std::size_t, std::size_t> best;
     for (const std::size_t index : select(session, experiment, subject)) {
@@ -32,7 +33,7 @@ HeadlineCard card_of(const Session& session, const Diagnosis& diagnosis, const E
     const Subject& subject = headline.subject;
     const Variants variants(session, experiment, subject);
     HeadlineCard card{experiment.id, headline.title};
-    for (const auto& [device, index] : best_results(session, experiment, subject)) {
+    for (const auto& [device, index] : best_results(session, experiment, headline)) {
         const Result& result = session.results[index];
         const Metric& metric = *result.metric(subject.metrics.front());
         Figure figure{.device_label = session.label_of(result.point.device),
@@ -41,13 +42,13 @@ HeadlineCard card_of(const Session& session, const Diagnosis& diagnosis, const E
                       .conditions = x_text(result.point, experiment, subject),
                       .flags = diagnosis.flags(index)};
         if (const std::string variant = variants.label(result.point); !variant.empty()) {
-            figure.conditions += ", " + variant;
+            figure.conditions += (figure.conditions.empty() ? "" : ", ") + variant;
         }
         if (headline.names_method && result.measurement) {
             figure.conditions += "; " + result.measurement->method;
         }
         if (const auto limit = limit_of(session, result, subject)) {
-            const double share = metric.summary.median / limit->bytes_per_second;
+            const double share = metric.summary.median / limit->value;
             figure.conditions += fmt::format("; {:.0f}% of {}", 100 * share, limit->name);
             if (share <= 1) {
                 figure.share_of_limit = share;

@@ -120,8 +120,12 @@ Table results_table(const Session& session, const Diagnosis& diagnosis, const st
     table.columns = columns_of(layout, experiment);
     for (const std::size_t index : table.results) {
         const Result& result = session.results[index];
+        const bool flagged = !diagnosis.flags(index).empty();
         table.rows.push_back(row_of(result, session.label_of(result.point.device), layout, experiment));
         table.rows.back().push_back({notes_of(result, diagnosis.flags(index))});
+        for (Cell& cell : table.rows.back()) {
+            cell.flagged = flagged;
+        }
     }
     return table;
 }

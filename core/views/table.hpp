@@ -12,6 +12,7 @@ struct Column {
 struct Cell {
     std::string text;
     std::optional<double> value; ///< What a numeric column sorts on.
+    bool flagged = false;        ///< A finding affects it.
 };
 
 struct Table {

@@ -80,6 +80,34 @@ Lane disk_lane(const Session& session) {
     return lane;
 }
 
+/// By the driver's account of the others' share of each card.
+Lane rivals_lane(const Session& session) {
+    Lane lane{"Others' GPU", "%", 100};
+    for (const GpuSample& sample : session.telemetry.gpu) {
+        double share = 0;
+        for (const GpuClient& client : sample.others) {
+            share += client.busy_share.value_or(0);
+        }
+        add_reading(lane, device_number(session, sample.card), sample.span, 100 * std::min(share, 1.0));
+    }
+    return lane;
+}
+
+Lane subject_lane(const Session& session) {
+    Lane lane{"Program's CPU", "cores", 1};
+    if (session.watch && !session.watch->command.empty()) {
+        for (const HostSample& sample : session.telemetry.host) {
+            add_reading(lane, std::nullopt, sample.span, sample.own_cores.value_or(0));
+        }
+    }
+    return lane;
+}
+
+/// Room is short, so a lane for a rare disturbance is left out until there is one.
+Lane from_peak(Lane lane, double least) {
+    return lane.peak >= least ? lane : Lane{};
+}
+
 std::vector<Band> load_bands(const Session& session) {
     std::vector<Band> bands;
     for (const HostSample& sample : session.telemetry.host) {
@@ -87,7 +115,7 @@ std::vector<Band> load_bands(const Session& session) {
         for (const LoadKind kind : sample.own_loads) {
             kinds.emplace_back(label_of(kind));
         }
-        const std::string label = fmt::format("our {} load", join(kinds, " and "));
+        const std::string label = fmt::format("our {} load", join(kinds, " + "));
         if (!bands.empty() && bands.back().label == label && bands.back().span.end_s == sample.span.begin_s) {
             bands.back().span.end_s = sample.span.end_s;
         } else if (!kinds.empty()) {
@@ -161,7 +189,8 @@ Timeline make_timeline(const Session& session, const Diagnosis& diagnosis) {
         .lanes = {clock_lane(session),
                   gpu_lane(session, {"Power", "W", 1}, &GpuSample::power_w, &GpuSample::power_limit_w),
                   gpu_lane(session, {"Temperature", "°C", 100}, &GpuSample::temperature_c, nullptr),
-                  host_lane(session), disk_lane(session)},
+                  subject_lane(session), host_lane(session), from_peak(disk_lane(session), 0.2),
+                  from_peak(rivals_lane(session), 5)},
         .tests = test_bands(session),
         .loads = load_bands(session)};
     std::erase_if(timeline.lanes, [](const Lane& lane) { return lane.traces.empty(); });

@@ -78,7 +78,7 @@ TEST_F(CommandLine, BadInputGetsOneMessageAndExitCode2) {
         {{"run", "latency", "--set", "m=1"}, "latency takes mode, size"},
         {{"run", "--set", "size=-4"}, "'-4' is not a size"},
         {{"run", "-o", scratch / "no/such.gpuwb"}, "its folder does not exist"},
-        {{"run", "power", "--set", "gap_ms=1h"}, "'1h' is not a size or a count"},
+        {{"run", "power", "--set", "gap_ms=1h"}, "'1h' is not a whole number of ms"},
         {{"watch"}, "then -- and a command"},
         {{"watch", "--fast", "--", "true"}, "watch takes -o and --json"},
         {{"watch", "-o", scratch / "no/such.gpuwb", "--", "echo", "ran"}, "its folder does not exist"},

@@ -168,11 +168,11 @@ TEST(Window, OurOwnLoadIsFlaggedAsOursAndItsPointsCanBeRerun) {
     QAction* cpu_load = window.find<QPushButton>("loads").menu()->actions().at(0);
     cpu_load->trigger();
     WindowDriver::wait_until(
-        [&] { return window.text_in("findings").find("our own CPU load") != std::string::npos; });
+        [&] { return window.text_in("findings").find("Our own CPU load") != std::string::npos; });
     window.go_to("Latency");
     window.click("run-test");
     window.wait_until_idle();
-    EXPECT_THAT(window.text_in("findings"), HasSubstr("our own CPU load was on"));
+    EXPECT_THAT(window.text_in("findings"), HasSubstr("Our own CPU load was on"));
     EXPECT_EQ(window.find<ui::TelemetryStrip>().timeline().loads.at(0).label, "our CPU load");
     window.screenshot("own-load");
 

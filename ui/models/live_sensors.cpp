@@ -1,7 +1,5 @@
 #include "ui/models/live_sensors.hpp"
 
-#include "core/views/timeline.hpp"
-
 namespace gpuwb::ui {
 
 LiveSensors::LiveSensors(const Supervisor& supervisor) : supervisor_(&supervisor) {
@@ -33,6 +31,14 @@ void LiveSensors::set_on(bool on) {
         };
         supervisor_->monitor({}, pass_on, stop);
     });
+}
+
+Timeline LiveSensors::timeline() const {
+    Session history = session_;
+    if (history.watch) {
+        history.watch->span.begin_s = std::max(0.0, history.watch->span.end_s - live_history_s);
+    }
+    return make_timeline(history, diagnose(history));
 }
 
 void LiveSensors::publish() {

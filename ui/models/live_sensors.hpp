@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diagnosis/diagnosis.hpp"
+#include "core/views/timeline.hpp"
 #include "core/worker/supervisor.hpp"
 
 #include <QObject>
@@ -24,6 +24,8 @@ public:
     /// It has no watch until there are readings to judge.
     [[nodiscard]] const Session& session() const { return session_; }
     [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
+    /// With the findings of all the time that it shows.
+    [[nodiscard]] Timeline timeline() const;
 
 Q_SIGNALS:
     /// Twice a second.

@@ -46,6 +46,9 @@ QVariant ResultTableModel::data(const QModelIndex& index, int role) const {
     if (role == sort_role && column.numeric) {
         return cell.value.value_or(0);
     }
+    if (role == Qt::DisplayRole && index.column() == 0 && cell.flagged) { // the notes may be out of sight
+        return "○ " + QString::fromStdString(cell.text);
+    }
     if (role == Qt::DisplayRole || role == sort_role) {
         return QString::fromStdString(cell.text);
     }
@@ -72,7 +75,9 @@ QString rows_as_text(const QAbstractItemModel& model, const std::vector<int>& ro
     };
     add_line([&](int column) { return model.headerData(column, Qt::Horizontal); });
     for (const int row : rows) {
-        add_line([&](int column) { return model.index(row, column).data(); });
+        add_line([&](int column) {
+            return model.index(row, column).data(column == 0 ? ResultTableModel::sort_role : Qt::DisplayRole);
+        });
     }
     return text;
 }

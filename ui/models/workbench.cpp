@@ -98,14 +98,19 @@ void Workbench::run(const std::string& test) {
     });
 }
 
+std::optional<std::string> Workbench::rerun_obstacle() const {
+    return inventory_ ? gpuwb::rerun_obstacle(session_, diagnosis_.disturbed(), *inventory_, host_name_)
+                      : "Looking for devices…";
+}
+
 void Workbench::rerun() {
     if (!inventory_) {
         return;
     }
     measure([this, earlier = session_, disturbed = diagnosis_.disturbed(),
              inventory = *inventory_](const Emit& report, const std::stop_token& stop) {
-        supervisor_.rerun(earlier, plan_rerun(earlier, disturbed, inventory, Supervisor::local_host_name()),
-                          inventory, report, stop);
+        supervisor_.rerun(earlier, plan_rerun(earlier, disturbed, inventory, host_name_), inventory, report,
+                          stop);
     });
 }
 

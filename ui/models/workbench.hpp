@@ -65,6 +65,7 @@ public:
     void run(const std::string& test = {});
     /// Measures the session's disturbed points again, into a new session that has the others too.
     void rerun();
+    [[nodiscard]] std::optional<std::string> rerun_obstacle() const;
     void stop();
     /// A file that cannot be opened leaves the current session as it is.
     void open(const QString& path);
@@ -97,6 +98,7 @@ private:
     OwnLoads loads_;
     Supervisor supervisor_;
     LiveSensors sensors_{supervisor_};
+    std::string host_name_ = Supervisor::local_host_name();
     bool sensors_wanted_ = false;
     std::optional<Inventory> inventory_;
     Choices choices_;

@@ -44,9 +44,10 @@ void FindingsPanel::build(QVBoxLayout& column) {
     column.addWidget(make_label(live ? "Right now" : "Findings", "figure"));
     if (const std::size_t disturbed = diagnosis.disturbed().size(); disturbed > 0 && !workbench_->running()) {
         QPushButton* rerun = make_button(qt("Rerun the " + counted(disturbed, "disturbed point")), "rerun");
-        rerun->setToolTip(
-            tool_tip("The other points stay as they are. Previous session brings this one back."));
-        rerun->setEnabled(workbench_->idle() && workbench_->inventory());
+        const auto obstacle = workbench_->rerun_obstacle();
+        rerun->setToolTip(tool_tip(capitalised(qt(obstacle.value_or(
+            "The other points stay as they are. Previous session brings this one back.")))));
+        rerun->setEnabled(workbench_->idle() && !obstacle);
         connect(rerun, &QPushButton::clicked, workbench_, &Workbench::rerun);
         column.addWidget(rerun);
     }

@@ -76,8 +76,9 @@ MainWindow::MainWindow(Workbench& workbench)
     connect(workbench_, &Workbench::session_replaced, this, [this] {
         banner_->hide();
         statusBar()->clearMessage();
-        // A run of one test was started from its page, which stays.
-        following_ = workbench_->running() && workbench_->session().request.tests.empty();
+        // A run of one test, or a rerun, was started from a page that stays.
+        following_ = workbench_->running() && workbench_->session().request.tests.empty() &&
+                     workbench_->session().reruns.empty();
         if (!workbench_->running()) {
             navigation_->setCurrentRow(overview_page);
         }
@@ -117,9 +118,8 @@ QWidget* MainWindow::make_body() {
     strip->setAccessibleName("Telemetry");
     strip->setMinimumHeight(8 * fontMetrics().height());
     const auto fill_strip = [this, strip] {
-        const LiveSensors& sensors = workbench_->sensors();
         strip->set_timeline(workbench_->shows_sensors()
-                                ? make_timeline(sensors.session(), sensors.diagnosis())
+                                ? workbench_->sensors().timeline()
                                 : make_timeline(workbench_->session(), workbench_->diagnosis()));
     };
     connect(workbench_, &Workbench::telemetry_changed, strip, fill_strip);
@@ -176,7 +176,7 @@ void MainWindow::make_menus(RunBar& bar) {
         save->setEnabled(workbench_->idle() && workbench_->has_session());
         back->setEnabled(workbench_->idle() && !workbench_->previous_file().isEmpty());
         run->setEnabled(workbench_->readiness().can_start);
-        rerun->setEnabled(workbench_->idle() && !workbench_->diagnosis().disturbed().empty());
+        rerun->setEnabled(workbench_->idle() && !workbench_->rerun_obstacle());
         stop->setEnabled(workbench_->running());
     };
     connect(workbench_, &Workbench::state_changed, this, enable);

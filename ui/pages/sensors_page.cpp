@@ -31,8 +31,9 @@ void SensorsPage::build(QVBoxLayout& column) {
         make_label(live_verdict(sensors), sensors.diagnosis().warnings() > 0 ? "warning" : "strong"));
     column.addLayout(
         readings_cards(sensors.session(), width() > 100 * fontMetrics().averageCharWidth() ? 2 : 1));
-    column.addWidget(make_label(
-        "Readings are means over the last two seconds. This window's own work is left out.", "muted"));
+    column.addWidget(make_label("Readings are means over the last two seconds. This window's own work is "
+                                "left out, but not our loads.",
+                                "muted"));
 }
 
 } // namespace gpuwb::ui

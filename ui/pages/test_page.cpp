@@ -115,7 +115,8 @@ void TestPage::show_results() {
         table_->set_table(results_table(workbench_->session(), workbench_->diagnosis(), experiment_->id));
         caption_->setText(
             "Figures are medians. ± is half the median's 95% interval within this run; an unsettled point "
-            "was still noisy or drifting when sampling ended. Ctrl+C copies the selected rows.");
+            "was still noisy or drifting when sampling ended. ○ marks a flagged point. Ctrl+C copies the "
+            "selected rows.");
         return;
     }
     const View& view = experiment_->views.at(tabs_->currentIndex());

@@ -170,16 +170,21 @@ void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
     const double half = std::min(0.35, 0.07 * static_cast<double>(chart_.x.ticks.size()));
     for (const ChartPoint& point : series.points) {
         auto* bar = new QCPItemRect(&plot());
-        bar->topLeft->setCoords(0, point.x - half);
+        bar->topLeft->setCoords(chart_.reference.value_or(0), point.x - half);
         bar->bottomRight->setCoords(point.y, point.x + half);
         bar->setPen(QPen(color, 1.5));
-        bar->setBrush(point.flagged ? theme.surface : color);
+        const bool no_effect =
+            chart_.reference && point.low <= chart_.reference && chart_.reference <= point.high;
+        bar->setBrush(point.flagged ? theme.surface : with_alpha(color, no_effect ? 70 : 255));
         auto* spread = new QCPItemLine(&plot());
         spread->start->setCoords(point.low, point.x);
         spread->end->setCoords(point.high, point.x);
         spread->setPen(QPen(theme.text));
-        add_text(qt(format_quantity(point.y, chart_.y.unit)), theme.text, Qt::AlignLeft | Qt::AlignVCenter)
-            .position->setCoords(point.high, point.x);
+        const auto text = [this](double value) { return qt(format_quantity(value, chart_.y.unit)); };
+        const QString interval =
+            chart_.reference ? " (" + text(point.low) + " to " + text(point.high) + ")" : "";
+        add_text(text(point.y) + interval, theme.text, Qt::AlignLeft | Qt::AlignVCenter)
+            .position->setCoords(std::max(point.high, chart_.reference.value_or(0)), point.x);
     }
 }
 
@@ -192,14 +197,14 @@ void ChartPlot::draw_limits(const Theme& theme) {
     }
     for (const Limit& limit : chart_.limits) {
         auto* line = new QCPItemStraightLine(&plot());
-        line->point1->setCoords(1, limit.bytes_per_second);
-        line->point2->setCoords(2, limit.bytes_per_second);
+        line->point1->setCoords(1, limit.value);
+        line->point2->setCoords(2, limit.value);
         line->setPen(QPen(theme.muted, 1, Qt::DashLine));
         const QString text =
-            qt("Limit of " + limit.name + ": " + format_quantity(limit.bytes_per_second, chart_.y.unit));
+            qt("Limit of " + limit.name + ": " + format_quantity(limit.value, chart_.y.unit));
         QCPItemPosition& position = *add_text(text, theme.muted, Qt::AlignLeft | Qt::AlignBottom).position;
         position.setTypeX(QCPItemPosition::ptAxisRectRatio);
-        position.setCoords(0, limit.bytes_per_second);
+        position.setCoords(0, limit.value);
     }
 }
 
@@ -239,7 +244,10 @@ void ChartPlot::fit_ranges() {
         }
     }
     for (const Limit& limit : chart_.limits) {
-        ys.push_back(limit.bytes_per_second);
+        ys.push_back(limit.value);
+    }
+    if (chart_.reference) {
+        ys.push_back(*chart_.reference);
     }
     if (ys.empty()) {
         return;
@@ -252,8 +260,11 @@ void ChartPlot::fit_ranges() {
                            : padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3);
 
     // A linear scale starts at zero, so that heights are in proportion. Bars need room for their figures.
-    const QCPRange y =
+    QCPRange y =
         chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (bars ? 1.25 : 1.12));
+    if (bars && chart_.y.log) {
+        y = {bottom / 1.1, top * std::pow(std::max(top / bottom, 2.0), 0.55)};
+    }
     (bars ? upward_ : across_) = {x.lower, x.upper};
     (bars ? across_ : upward_) = {y.lower, y.upper};
     if (!zoomed_) {

@@ -61,7 +61,7 @@ void TelemetryStrip::draw(const Theme& theme) {
         shade(band.span, lanes + lines * line, with_alpha(theme.device(band.device.value_or(0)), 22));
     }
     for (const Band& band : timeline_.findings) {
-        shade(band.span, lanes + line, with_alpha(theme.warning, 70));
+        shade(band.span, lanes, with_alpha(theme.warning, 55));
     }
     const double loads_at = lanes + (lines - 2) * line;
     for (const Band& band : timeline_.loads) {
@@ -107,12 +107,14 @@ void TelemetryStrip::draw_labels(const std::vector<Band>& bands, double height, 
         plot().xAxis->range().size();
     double free_from_s = std::numeric_limits<double>::lowest();
     for (const Band& band : bands) {
-        const double needed_s = (fontMetrics().horizontalAdvance(qt(band.label)) + 8) / pixels_per_s;
-        if (only_inside ? needed_s > band.span.length_s() : band.span.begin_s < free_from_s) {
+        const double needed_s = (fontMetrics().horizontalAdvance(qt(band.label)) + 16) / pixels_per_s;
+        // A label that would run into the one before moves along, as long as it stays beside its band.
+        const double at_s = std::max({timeline_.span.begin_s, free_from_s,
+                                      std::min(band.span.begin_s, timeline_.span.end_s - needed_s)});
+        if (only_inside ? needed_s > band.span.length_s()
+                        : at_s > band.span.end_s || at_s + needed_s > timeline_.span.end_s * 1.001) {
             continue;
         }
-        const double at_s =
-            std::max(timeline_.span.begin_s, std::min(band.span.begin_s, timeline_.span.end_s - needed_s));
         add_text(qt(band.label), color, Qt::AlignLeft | Qt::AlignBottom).position->setCoords(at_s, height);
         free_from_s = at_s + needed_s;
     }

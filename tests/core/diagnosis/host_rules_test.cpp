@@ -95,8 +95,8 @@ TEST(HostLoad, AStarvedTimingThreadIsNotCalledQuiet) {
 TEST(HostLoad, ALoadOfOursIsLabelledAsOurs) {
     EXPECT_THAT(
         with_load("opencl:1", {.cores = 2, .other_cores = 1.5, .own_loads = {LoadKind::cpu}}).findings,
-        ElementsAre(
-            finding("host-load", Severity::warning, {1}, {"our own CPU load was on", "Switch it off"})));
+        ElementsAre(finding("host-load", Severity::warning, {1},
+                            {"Our own CPU load was on during 1 point", "only with it off"})));
 }
 
 TEST(HostLoad, SaysIfItWasThereInTheBaseline) {
@@ -159,6 +159,9 @@ TEST(CpuQuota, CoversTimeThatAHypervisorTakes) {
     sample.stolen_cores = 0.7;
     EXPECT_THAT(with_load("cuda:0", sample).findings,
                 ElementsAre(finding("cpu-quota", Severity::warning, {1}, {"hypervisor", "40%"})));
+    sample.disk_busy_share = 0.9;
+    EXPECT_THAT(with_load("cuda:0", sample).findings, IsEmpty());
+    sample.disk_busy_share = 0;
     sample.own_cores = 15;
     EXPECT_THAT(with_load("cuda:0", sample).findings, IsEmpty());
 }

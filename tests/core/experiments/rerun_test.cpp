@@ -47,7 +47,7 @@ TEST(Rerun, ReplacesWhatItReachesAndSaysWhatTheDisturbanceCost) {
 TEST(Rerun, IsRefusedOnOtherHardwareAndWithNothingToDo) {
     Inventory other = example_inventory();
     other.devices[0].uuid = "another";
-    EXPECT_THAT(refusal(disturbed_session(), other), HasSubstr("cuda:0 is no longer the device"));
+    EXPECT_THAT(refusal(disturbed_session(), other), HasSubstr("were cuda:0 are not on this machine"));
     EXPECT_THAT(refusal(disturbed_session(), example_inventory(), "lab-2"), HasSubstr("this is lab-2"));
     EXPECT_THAT(refusal(three_points_on("cuda:0")), HasSubstr("nothing to measure again"));
 }

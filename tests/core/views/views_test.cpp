@@ -48,8 +48,7 @@ TEST(Charts, ASweepHasASeriesPerDeviceAndVariant) {
     EXPECT_EQ(std::pair(chart.series[1].device, chart.series[1].variant),
               (std::pair<std::size_t, std::size_t>(1, 1)));
     EXPECT_THAT(chart.x.ticks, ElementsAre(Pair(mib, "1 MiB"), Pair(gib, "1 GiB")));
-    EXPECT_THAT(chart.limits,
-                ElementsAre(Field(&Limit::bytes_per_second, testing::DoubleNear(63.015e9, 1e6))));
+    EXPECT_THAT(chart.limits, ElementsAre(Field(&Limit::value, testing::DoubleNear(63.015e9, 1e6))));
     EXPECT_THAT(chart_of(session, "bandwidth", "Download").series, IsEmpty());
 }
 
@@ -163,9 +162,8 @@ TEST(Timelines, HaveALanePerSensorReadAndABandPerFinding) {
         sample.temperature_c.reset();
     }
     const Timeline timeline = make_timeline(session, diagnose(session));
-    EXPECT_THAT(timeline.lanes,
-                ElementsAre(Field(&Lane::top, 1980), Field(&Lane::top, 700),
-                            Field(&Lane::title, "Others' CPU"), Field(&Lane::title, "Others' disk")));
+    EXPECT_THAT(timeline.lanes, ElementsAre(Field(&Lane::top, 1980), Field(&Lane::top, 700),
+                                            Field(&Lane::title, "Others' CPU")));
     EXPECT_THAT(timeline.loads, ElementsAre(Field(&Band::label, "our disk load")));
     EXPECT_THAT(timeline.findings,
                 ElementsAre(Field(&Band::label, "host-load"), Field(&Band::span, Span{0, 1})));
