@@ -182,7 +182,8 @@ def power_cap_rows(product: Product, device: Json) -> list[Row]:
         caps = [each for each in summary["findings"] if each["id"] == "power-cap"]
         if caps:
             print(f"{figure}: {caps[0]['headline']}. {caps[0]['evidence']}", flush=True)
-            rows.append(Row(figure, device["id"], "raised, as printed above", "power-cap", True))
+            complete = all(text in caps[0]["evidence"] for text in ("MHz", "a loss of"))
+            rows.append(Row(figure, device["id"], "as printed above", "power-cap, clock, loss", complete))
         else:
             metrics = summary["results"][0]["metrics"]
             fell = "clock" in metrics and metrics["clock"]["median"] < 0.9e6 * max(clocks_of(product))

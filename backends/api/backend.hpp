@@ -62,7 +62,7 @@ struct Probe {
     /// Between two polls, a pause of this length means that another context had the device.
     static constexpr std::uint64_t least_slice_ns = 20000;
     /// Bounds the kernel even if its timer stands still.
-    static constexpr std::uint32_t most_polls = 4000000;
+    static constexpr std::uint32_t most_polls = 20000000;
 
     // The kernel writes these as four words.
     std::uint64_t running_ns = 0;

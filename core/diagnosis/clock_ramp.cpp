@@ -118,6 +118,9 @@ void check_card(const Session& session, const CardStretches& card, Diagnosis& di
 
 void check_clock_ramp(const Session& session, Diagnosis& diagnosis) {
     if (session.watch) {
+        if (!session.watch->command.empty()) {
+            diagnosis.not_checked.push_back({id, only_in_a_run});
+        }
         return; // a program's own phases move the clock too
     }
     for (const CardStretches& card : stretches_by_card(session)) {

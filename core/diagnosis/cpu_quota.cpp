@@ -50,15 +50,17 @@ Finding explain_steal(const HostSample& load) {
 
 void check_cpu_quota(const Session& session, Diagnosis& diagnosis) {
     const HostAnswer quota = scan_host(
-        session, {.has_reading = [](const HostSample& sample) { return sample.throttled_share.has_value(); },
-                  .disturbs = [](const HostSample& sample,
-                                 bool) { return sample.throttled_share >= least_throttled_share; },
-                  // Making a point's input can spend the quota, with none of its samples held up.
-                  .spared =
-                      [](const Stretch& stretch) {
-                          return stretch.conditions.throttled_s &&
-                                 *stretch.conditions.throttled_s < 0.02 * stretch.span.length_s();
-                      }});
+        session,
+        {.has_reading = [](const HostSample& sample) { return sample.throttled_share.has_value(); },
+         .disturbs = [](const HostSample& sample,
+                        bool) { return sample.throttled_share >= least_throttled_share; },
+         // Our own load can spend the quota, and so can making a point's input with no sample held up.
+         .spared =
+             [](const Stretch& stretch) {
+                 return stretch.is("interference") ||
+                        (stretch.conditions.throttled_s &&
+                         *stretch.conditions.throttled_s < 0.02 * stretch.span.length_s());
+             }});
     const HostAnswer steal = scan_host(
         session, {.has_reading = [](const HostSample& sample) { return sample.stolen_cores.has_value(); },
                   .disturbs =

@@ -14,11 +14,20 @@ constexpr const char* id = "gpu-contention";
 // A rival that launches tiny kernels without a break takes 12% of the probe's time on an H200.
 constexpr double least_taken_share = 0.08;
 constexpr double least_busy_share = 0.15;
-// The driver's account lags by up to this, so for a shorter point the probe alone is believed.
+// The driver's account lags by up to this, so for a shorter point the probe alone is believed. Of a longer
+// one the probe, which runs before and after it, sees too little to clear it.
 constexpr double driver_lag_s = 1;
 
 bool is_busy(const GpuClient& client) {
     return client.busy_share >= least_busy_share;
+}
+
+/// They also draw our own window.
+bool is_desktop(const GpuClient& client) {
+    constexpr auto names = std::to_array<std::string_view>(
+        {"X", "Xorg", "Xwayland", "gnome-shell", "kwin_x11", "kwin_wayland", "plasmashell", "mutter",
+         "cinnamon", "xfwm4", "marco", "picom", "sway", "Hyprland", "weston", "cosmic-comp"});
+    return std::ranges::count(names, client.name) > 0;
 }
 
 struct Evidence {
@@ -44,8 +53,8 @@ Evidence gather(const Session& session, const CardStretches& card) {
         }
         const std::optional<double> taken = stretch.conditions.taken_share;
         const bool by_probe = taken >= least_taken_share;
-        const bool by_driver = (!taken || stretch.span.length_s() >= driver_lag_s) && busy_s > 0 &&
-                               busy_s >= stretch.span.length_s() / 2;
+        const bool probed = taken && stretch.span.length_s() < driver_lag_s;
+        const bool by_driver = !probed && busy_s > 0 && busy_s >= stretch.span.length_s() / 2;
         if (by_probe || by_driver) {
             evidence.affected.add(stretch);
         }
@@ -54,9 +63,9 @@ Evidence gather(const Session& session, const CardStretches& card) {
             evidence.longest_slice_s =
                 std::max(evidence.longest_slice_s, stretch.conditions.longest_slice_s.value_or(0));
         }
-        evidence.coverage.count(session, stretch, taken || accounted || by_driver);
+        evidence.coverage.count(session, stretch, probed || by_probe || accounted || by_driver);
         evidence.all.push_back(stretch.span);
-        evidence.all_probed = evidence.all_probed && taken;
+        evidence.all_probed = evidence.all_probed && probed;
     }
     return evidence;
 }
@@ -111,6 +120,13 @@ Finding explain(const Session& session, const CardStretches& card, Evidence& evi
                     .results = evidence.affected.results(),
                     .spans = evidence.affected.spans(),
                     .disturbance = true};
+    if (!clients.empty() && std::ranges::all_of(clients, is_desktop)) {
+        finding.severity = Severity::note;
+        finding.headline =
+            fmt::format("The desktop was drawing on {} {}", card.name, evidence.affected.when(session));
+        finding.action =
+            "For the steadiest figures, leave the screen still and use gpuwb run, or a card with no display.";
+    }
     label_own_load(session, {LoadKind::gpu}, evidence.affected, finding);
     return finding;
 }

@@ -14,9 +14,9 @@ constexpr double least_share_of_a_cpu_device = 0.1;
 constexpr double least_share_beside_a_gpu = 0.75;
 constexpr double least_run_queue_share = 0.05;
 
-/// A quota makes a thread wait too, which is no other program's doing.
+/// A quota makes a thread wait too, and so do many threads of our own. Neither is another program's doing.
 double waited_share(const HostSample& sample) {
-    return sample.throttled_share > 0 ? 0 : sample.run_queue_share.value_or(0);
+    return sample.throttled_share > 0 || sample.own_cores > 2.5 ? 0 : sample.run_queue_share.value_or(0);
 }
 
 /// Work that wants every core competes with any neighbour. A GPU needs one free core, so a busy neighbour is
@@ -59,7 +59,7 @@ Finding explain(const Session& session, const HostSample& load) {
                           : fmt::format("Wait until the load has ended, or pause it: {}.", programs)};
 }
 
-/// A CPU device's own threads make the timing thread wait, and so do loads of ours.
+/// For a run's points on a GPU with no load of ours beside them.
 std::optional<double> unexplained_wait(const Session& session) {
     std::vector<Span> spans;
     for (const Stretch& stretch : stretches_of(session)) {

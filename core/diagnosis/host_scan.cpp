@@ -69,6 +69,11 @@ void raise_host_finding(const Session& session, const HostAnswer& answer, Findin
         finding.evidence += session.watch ? " It was under way before the program started."
                                           : " It was under way before the device was opened.";
     }
+    if (session.watch && !session.watch->command.empty() && !answer.in_baseline &&
+        answer.average.own_cores < 0.05) {
+        finding.evidence += " The program itself used almost no CPU: if it hands its work to a daemon, as "
+                            "docker run and srun do, that may be what was seen.";
+    }
     finding.results = answer.affected.results();
     finding.spans = answer.episodes;
     finding.disturbance = true;

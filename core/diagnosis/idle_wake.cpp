@@ -132,6 +132,8 @@ void check_idle_wake(const Session& session, Diagnosis& diagnosis) {
     if (!checked && session.count(Status::ok) > 0) {
         diagnosis.not_checked.push_back(
             {id, "it needs the power test's launches with and without an idle gap"});
+    } else if (session.watch && !session.watch->command.empty()) {
+        diagnosis.not_checked.push_back({id, only_in_a_run});
     }
 }
 

@@ -60,10 +60,13 @@ std::vector<Saving> savings_during(const Session& session, const Stretch& stretc
                                    const HostSettings* settings) {
     std::vector<Saving> savings = settings != nullptr ? savings_in(*settings) : std::vector<Saving>{};
     for (const GpuSample& sample : overlapping(session.telemetry.gpu, stretch.span)) {
-        if (sample.saving_mode) {
+        if (sample.saving_mode &&
+            (!session.watch || session.watch->command.empty() || sample.in_use == true)) {
             add_once(savings, {fmt::format("the driver keeps {} in its {} mode",
                                            card_label(sample.card, session.devices), *sample.saving_mode),
-                               "set the card's performance level back to its default"});
+                               "lift the card's clock or performance setting",
+                               // Some data-centre cards are shipped like this.
+                               sample.saving_mode == set_clock_mode ? Severity::note : Severity::warning});
         }
     }
     return savings;
@@ -83,7 +86,7 @@ Finding explain(const Session& session, const std::vector<Saving>& savings, cons
                                 : "The machine is set to save a little power",
             .evidence = fmt::format("The system says that {}. {}", join(causes, "; "),
                                     warning ? "Launches, transfers and clocks are likely slower for it."
-                                            : "The first work after a pause is likely slower for it."),
+                                            : "Some work is likely a little slower for it."),
             .action = fmt::format("For full speed, {}.", join(remedies, "; ")),
             .results = affected.results(),
             .disturbance = warning};

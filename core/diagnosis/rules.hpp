@@ -5,6 +5,8 @@
 // Each rule is defined in the file of its name, and listed in diagnosis.cpp.
 namespace gpuwb {
 
+constexpr const char* only_in_a_run = "a watch cannot show it; gpuwb run power does";
+
 void check_host_load(const Session& session, Diagnosis& diagnosis);
 void check_io_pressure(const Session& session, Diagnosis& diagnosis);
 void check_cpu_quota(const Session& session, Diagnosis& diagnosis);

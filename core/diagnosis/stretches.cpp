@@ -13,7 +13,8 @@ namespace {
 
 std::vector<Stretch> slices_of(const Watch& watch, const Telemetry& telemetry) {
     constexpr double slice_s = 0.5;
-    constexpr double most_slices = 20000;
+    // More slices than readings would add nothing.
+    const double most_slices = 2 + static_cast<double>(std::max(telemetry.host.size(), telemetry.gpu.size()));
     // The sensors stop with the program, and so may miss its last moment.
     Span span = watch.span;
     if (!telemetry.host.empty() && span.end_s - telemetry.host.back().span.end_s <= 0.01 * span.length_s()) {
@@ -35,11 +36,14 @@ std::vector<CardStretches> watched_cards(const Session& session, const Watch& wa
     std::vector<CardStretches> cards;
     for (const DeviceInfo& device : session.devices) {
         CardStretches card{device.card, card_label(device.card, session.devices)};
+        bool in_use = false;
         std::ranges::copy_if(slices, std::back_inserter(card.stretches), [&](const Stretch& slice) {
             const auto samples = card_samples(session, device.card, slice.span);
-            return watch.command.empty() || samples.empty() ||
-                   std::ranges::any_of(samples,
-                                       [](const GpuSample* sample) { return sample->in_use != false; });
+            // If the sensors stop, the last thing that they saw holds.
+            in_use = samples.empty() ? in_use : std::ranges::any_of(samples, [](const GpuSample* sample) {
+                return sample->in_use == true;
+            });
+            return in_use || watch.command.empty();
         });
         if (!card.stretches.empty()) {
             cards.push_back(std::move(card));

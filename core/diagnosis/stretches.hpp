@@ -26,7 +26,7 @@ struct CardStretches {
     std::vector<Stretch> stretches;
 };
 
-/// A watched program's slices count for each card on which it may then have had a context.
+/// A watched program's slices count for each card on which it was then seen to have a context.
 std::vector<CardStretches> stretches_by_card(const Session& session);
 
 /// The stretches that a finding is about.

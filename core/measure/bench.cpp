@@ -24,6 +24,10 @@ void Bench::probe_time_slices(Conditions& conditions) {
     if (probe && probe->taken_ns > 0) {
         probe = device_->probe(confirming_probe_ns);
     }
+    // A share that a burst of frames could explain gets a longer look still.
+    if (probe && probe->taken_ns > confirming_probe_ns / 20 && probe->taken_ns < confirming_probe_ns / 4) {
+        probe = device_->probe(3 * confirming_probe_ns);
+    }
     if (probe && probe->running_ns > 0) {
         const double share =
             static_cast<double>(probe->taken_ns) / static_cast<double>(probe->taken_ns + probe->running_ns);

@@ -60,6 +60,9 @@ struct GpuClient {
     bool operator==(const GpuClient&) const = default;
 };
 
+/// The `saving_mode` of a card that is held at a clock that was set for it.
+constexpr const char* set_clock_mode = "set-clock";
+
 /// A reading taken at the end of `span`, which began at the reading before. Empty fields are unknown.
 struct GpuSample {
     Span span;
@@ -102,7 +105,7 @@ struct HostSettings {
 };
 
 /// A time in which only the sensors ran, before a device was opened or a watched program started.
-/// In a watch, one of no length marks a change of the settings.
+/// One of no length marks a change of the settings.
 struct Baseline {
     Span span;
     HostSettings settings;

@@ -11,13 +11,17 @@ namespace gpuwb {
 namespace {
 
 constexpr std::string_view format_name = "gpuwb";
+constexpr std::size_t most_watched_cards = 128;
 
 /// The rules and the plots look samples up by time.
 template <class Sample>
-void expect_time_order(const std::vector<Sample>& samples, const char* path) {
+void expect_time_order(const std::vector<Sample>& samples, const char* path, std::size_t most_sharing = 1) {
     Span last;
+    std::size_t sharing = 0;
     for (const Sample& sample : samples) {
-        if ((sample.span != last && sample.span.begin_s < last.end_s) || sample.span.length_s() < 0) {
+        sharing = sample.span == last && last.length_s() > 0 ? sharing + 1 : 1;
+        if ((sharing == 1 && sample.span.begin_s < last.end_s) || sharing > most_sharing ||
+            sample.span.length_s() < 0) {
             throw JsonError("should be in order of time", path);
         }
         last = sample.span;
@@ -71,8 +75,12 @@ Session decode_session(std::string_view text, const std::string& name) {
         Session session;
         in.read(session);
         expect_time_order(session.telemetry.host, "/telemetry/host");
-        expect_time_order(session.telemetry.gpu, "/telemetry/gpu");
+        expect_time_order(session.telemetry.gpu, "/telemetry/gpu",
+                          session.watch ? session.devices.size() : 1);
         expect_time_order(session.telemetry.baselines, "/telemetry/baselines");
+        if (session.watch && session.devices.size() > most_watched_cards) {
+            throw JsonError(fmt::format("should have at most {} in a watch", most_watched_cards), "/devices");
+        }
         return session;
     } catch (const JsonError& error) {
         throw InputError(fmt::format("{} is damaged or not a session: {}", name, error.what()));

@@ -19,8 +19,9 @@ constexpr std::array passed_signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, S
 std::atomic<pid_t> child; // NOLINT(*-non-const-global-variables): a handler can reach nothing else
 
 void pass_on(int number, siginfo_t* info, void* /*context*/) {
-    // What a terminal sends goes to the whole process group, so the command has it already.
-    if (const pid_t pid = child; pid > 0 && info->si_code != SI_KERNEL && info->si_pid != pid) {
+    // A terminal's signals go to the whole process group, but for a hang-up to the session's leader.
+    const bool has_it = info->si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
+    if (const pid_t pid = child; pid > 0 && !has_it && info->si_pid != pid) {
         kill(pid, number);
     }
 }
@@ -65,15 +66,9 @@ int run_in_foreground(std::vector<std::string> command, bool output_to_error_str
     }
     child = pid;
 
-    // Orphans in our process group are reaped on the way. Any other child may be a helper of ours, whose
-    // owner reaps it, so from then on only the command is waited for.
     int status = 0;
-    for (pid_t ended = 0; ended != pid;) {
-        siginfo_t info{};
-        waitid(P_ALL, 0, &info, WEXITED | WNOWAIT);
-        ended = info.si_pid != 0 && getpgid(info.si_pid) == getpgrp() ? info.si_pid : pid;
-        while (waitpid(ended, &status, 0) < 0 && errno == EINTR) {
-        }
+    for (pid_t ended = 0; ended != pid && (ended >= 0 || errno == EINTR);) {
+        ended = waitpid(-1, &status, 0); // orphans are reaped on the way
     }
     child = 0;
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

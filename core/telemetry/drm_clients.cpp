@@ -8,14 +8,16 @@ namespace gpuwb {
 
 void DrmClients::find_files() {
     files_.clear();
+    rocm_users_.clear();
     for (const std::uint64_t process : proc::list_processes(own_->proc())) {
         const std::filesystem::path folder = own_->proc() / std::to_string(process);
         for (const std::string& number : proc::list(folder / "fd")) {
             std::error_code error;
-            if (std::filesystem::read_symlink(folder / "fd" / number, error)
-                    .string()
-                    .starts_with("/dev/dri/")) {
+            const std::string target = std::filesystem::read_symlink(folder / "fd" / number, error);
+            if (target.starts_with("/dev/dri/")) {
                 files_.emplace_back(process, folder / "fdinfo" / number);
+            } else if (target == "/dev/kfd") {
+                rocm_users_.push_back(process);
             }
         }
     }
@@ -72,7 +74,8 @@ void DrmClients::read(GpuSample& sample) {
     }
     sample.others.clear();
     for (const auto& [process, share] : others) {
-        sample.others.push_back({own_->name_of(process), share});
+        sample.others.push_back(
+            {own_->name_of(process), std::ranges::count(rocm_users_, process) > 0 ? std::nullopt : share});
     }
 }
 

@@ -33,7 +33,8 @@ private:
     OwnProcesses* own_;
     Allowance allowance_{0.002};
     std::vector<std::pair<std::uint64_t, std::filesystem::path>> files_; ///< Each with its process.
-    std::map<std::string, Engines> last_;                                ///< By the driver's client id.
+    std::vector<std::uint64_t> rocm_users_;
+    std::map<std::string, Engines> last_; ///< By the driver's client id.
 };
 
 } // namespace gpuwb

@@ -93,6 +93,14 @@ std::optional<HostSample> HostSensor::read(double now_s) {
     } else {
         programs_.rest();
     }
+    if (last_.own.incomplete) { // then only what can be named is surely another's
+        double named = 0;
+        for (const ProgramLoad& program : sample.programs) {
+            named += program.cores;
+        }
+        sample.other_cores = std::min(sample.other_cores, named);
+        sample.own_cores = surely_busy / ticks - sample.other_cores;
+    }
     return sample;
 }
 

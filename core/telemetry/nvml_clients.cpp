@@ -83,6 +83,9 @@ std::optional<std::map<unsigned, double>> NvmlClients::busy_shares() const {
 void NvmlClients::read(GpuSample& sample) {
     const auto processes = list();
     if (!processes) {
+        sample.others.clear();
+        sample.others_complete = false;
+        sample.in_use.reset();
         return;
     }
     const bool ours_listed =
@@ -113,7 +116,8 @@ void NvmlClients::read(GpuSample& sample) {
     }
     // A container's list can also lack the processes outside it.
     sample.others_complete = in_host_namespace(own_->proc());
-    sample.in_use = same_numbers_ || !own_->work().uses_gpus ? std::optional(ours_listed) : std::nullopt;
+    // Under the host's numbers, a process that has come since we began is taken for ours.
+    sample.in_use = ours_listed || (!same_numbers_ && processes->size() > others.size());
 }
 
 } // namespace gpuwb

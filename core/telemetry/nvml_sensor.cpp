@@ -49,7 +49,7 @@ public:
         }
         // At its full clock nothing holds a card back, and a link at its best has no better state to miss.
         if (all || held_.core_clock_mhz < held_.max_core_clock_mhz || !held_.max_core_clock_mhz ||
-            held_.power_capped == true || held_.heat_capped == true) {
+            held_.power_capped == true || held_.heat_capped == true || held_.saving_mode) {
             read_caps();
         }
         if (all || held_.link_generation < best_generation_ || held_.link_width < best_width_) {
@@ -90,11 +90,18 @@ private:
             held_.power_capped = held_.heat_capped = std::nullopt;
             return;
         }
-        const bool working =
-            (reasons & nvml::reason_idle) == 0; // an idle card's clock is low whatever a cap says
-        held_.power_capped = working && (reasons & (nvml::reason_power_cap | nvml::reason_power_brake)) != 0;
-        held_.heat_capped =
-            working && (reasons & (nvml::reason_heat_software | nvml::reason_heat_hardware)) != 0;
+        // An idle card's clock is low whatever a cap says.
+        const auto has = [reasons](unsigned long long any) {
+            return (reasons & any) != 0 && (reasons & nvml::reason_idle) == 0;
+        };
+        const bool heat = has(nvml::reason_heat_software | nvml::reason_heat_hardware);
+        held_.heat_capped = heat;
+        // The hardware slows down for heat, or else for the power supply.
+        held_.power_capped =
+            has(nvml::reason_power_cap | nvml::reason_power_brake) || (has(nvml::reason_hardware) && !heat);
+        const bool set_low =
+            has(nvml::reason_set_clock) && held_.core_clock_mhz < 0.9 * held_.max_core_clock_mhz.value_or(0);
+        held_.saving_mode = set_low ? std::optional<std::string>(set_clock_mode) : std::nullopt;
     }
 
     void read_slow_sensors() {

@@ -24,6 +24,7 @@ public:
     /// Counters that only grow, but for a moment when a process ends.
     struct Usage {
         std::uint64_t ticks = 0;
+        bool incomplete = false; ///< The time of some ended processes may be missing.
         proc::DiskBytes disk;
         std::map<std::uint64_t, std::uint64_t> waited_ns; ///< For a CPU, by timing thread.
     };

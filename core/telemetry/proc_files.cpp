@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 
 #include <fcntl.h>
 
@@ -169,13 +170,18 @@ std::optional<ProcessTimes> process_times(std::string_view stat) {
     }
     const auto numbers = numbers_of(stat.substr(close + 1));
     constexpr std::uint64_t kernel_thread_flag = 0x200000;
+    constexpr std::size_t ignored_signals = 30;
     constexpr std::size_t utime = 11; // then stime, cutime, cstime
     if (numbers.size() < utime + 4) {
         return std::nullopt;
     }
     return ProcessTimes{std::string(stat.substr(open + 1, close - open - 1)),
-                        numbers[utime] + numbers[utime + 1], numbers[utime + 2] + numbers[utime + 3],
-                        numbers[1], (numbers[6] & kernel_thread_flag) != 0};
+                        numbers[utime] + numbers[utime + 1],
+                        numbers[utime + 2] + numbers[utime + 3],
+                        numbers[1],
+                        (numbers[6] & kernel_thread_flag) != 0,
+                        numbers.size() > ignored_signals &&
+                            (numbers[ignored_signals] >> (SIGCHLD - 1) & 1) != 0};
 }
 
 DiskBytes disk_bytes(std::string_view io) {

@@ -60,6 +60,7 @@ struct ProcessTimes {
     std::uint64_t children_ticks = 0; ///< Of children that have ended.
     std::uint64_t parent = 0;
     bool kernel_thread = false;
+    bool discards_children = false; ///< It ignores SIGCHLD, so their time is added to nobody's.
 };
 
 /// From the text of /proc/PID/stat.

@@ -21,6 +21,7 @@ constexpr double gpu_period_s = 0.1;
 // Linux counts CPU time in hundredths of a second, so shorter spans are mostly rounding.
 constexpr double host_period_s = 0.2;
 constexpr double shortest_host_span_s = 0.1;
+constexpr double settings_period_s = 4;
 constexpr double baseline_s = 0.22;
 // A watch slows down after this many readings, so that a job of days still fits a session file.
 constexpr double watch_readings = 3000;
@@ -49,6 +50,7 @@ Recorder::Recorder(const SensorSources& sources, OwnWork own, const DeviceInfo* 
     device != nullptr ? follow(sources, *device) : follow_all(sources);
     Baseline baseline{.settings = read_host_settings(sources.root)};
     baseline.span.begin_s = clock_.seconds();
+    settings_ = baseline;
     thread_ = std::jthread([this, root = sources.root, watching = device == nullptr](
                                const std::stop_token& stop) { record(stop, root, watching); });
     std::this_thread::sleep_for(Seconds(baseline_s));
@@ -118,6 +120,18 @@ void Recorder::read_gpus(Span span) {
     }
 }
 
+// A laptop can be unplugged at any time.
+void Recorder::read_settings(const std::filesystem::path& root, double now_s) {
+    if (now_s - settings_.span.begin_s < settings_period_s) {
+        return;
+    }
+    HostSettings before = std::exchange(settings_, {{now_s, now_s}, read_host_settings(root)}).settings;
+    before.free_disk_bytes = settings_.settings.free_disk_bytes; // which always moves a little
+    if (before != settings_.settings) {
+        emit_(settings_);
+    }
+}
+
 void Recorder::record(const std::stop_token& stop, const std::filesystem::path& root, bool watching) {
     double gpu_read_s = clock_.seconds();
     double host_read_s = gpu_read_s;
@@ -138,6 +152,7 @@ void Recorder::record(const std::stop_token& stop, const std::filesystem::path& 
         if (running && now_s - host_read_s < host_period_s - gpu_period_s / 2) {
             continue;
         }
+        read_settings(root, now_s);
         host_read_s = clock_.seconds();
         if (auto sample = host.read(host_read_s)) {
             const double before_s = std::exchange(spent_s, thread_cpu_s());

@@ -39,11 +39,13 @@ private:
     void follow_all(const SensorSources& sources);
     void record(const std::stop_token& stop, const std::filesystem::path& root, bool watching);
     void read_gpus(Span span);
+    void read_settings(const std::filesystem::path& root, double now_s);
 
     OwnProcesses own_;
     Stopwatch clock_;
     Emit emit_;
     std::vector<std::pair<std::string, std::unique_ptr<GpuSensor>>> cards_;
+    Baseline settings_; ///< The last that were read, and when.
     mutable std::mutex latest_mutex_;
     std::optional<GpuSample> latest_;
     std::jthread thread_;

@@ -3,7 +3,6 @@
 #include "core/model/errors.hpp"
 #include "core/system/process.hpp"
 #include "core/telemetry/host_info.hpp"
-#include "core/telemetry/host_settings.hpp"
 #include "core/telemetry/recorder.hpp"
 #include "core/worker/load_job.hpp"
 #include "core/worker/plugins.hpp"
@@ -37,19 +36,11 @@ void perform_list(const ListJob& job, Outbox& outbox) {
     OwnWork own = OwnWork::of_this_thread();
     own = job.for_subject ? OwnWork{.root = own.parent} : OwnWork{own.root, own.parent, 0, false};
     const Stopwatch clock(job.clock_s);
-    HostSettings known = read_host_settings(job.root);
     const Recorder recorder(SensorSources::under(job.root), own, nullptr, clock,
                             [&](SensorReport report) { outbox.post_any(std::move(report)); });
     for (;;) {
         std::this_thread::sleep_for(std::chrono::seconds(4));
         outbox.post(Alive{});
-        // A laptop can be unplugged at any time. Free space always moves a little.
-        const HostSettings now = read_host_settings(job.root);
-        known.free_disk_bytes = now.free_disk_bytes;
-        if (std::exchange(known, now) != now) {
-            const double now_s = clock.seconds();
-            outbox.post(Baseline{{now_s, now_s}, now});
-        }
     }
 }
 

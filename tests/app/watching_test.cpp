@@ -38,6 +38,10 @@ TEST_F(CommandLine, WatchPassesArgumentsOutputAndExitCodeUntouched) {
     EXPECT_EQ(ran.ending, "exit code 7");
     EXPECT_THAT(ran.out, AllOf(StartsWith("<[a,b]><--json><><-->\n"), HasSubstr("Findings")));
     EXPECT_EQ(gpuwb({"watch", "--", "sh", "-c", "kill -SEGV $$"}).ending, "exit code 139");
+    EXPECT_EQ(run_program({"env", "--ignore-signal=CHLD", gpuwb_program(), "watch", "-o", scratch / "w.gpuwb",
+                           "--", "sh", "-c", "exit 7"})
+                  .ending,
+              "exit code 7");
     const Outcome absent = gpuwb({"watch", "--", scratch / "absent"});
     EXPECT_EQ(absent.ending, "exit code 127");
     EXPECT_THAT(absent.err, HasSubstr("cannot start"));

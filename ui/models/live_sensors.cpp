@@ -19,6 +19,7 @@ void LiveSensors::set_on(bool on) {
         return;
     }
     timer_.start();
+    clock_ = Stopwatch();
     // The new thread, and not this one, waits for the old to end.
     monitor_ = std::jthread([this, old = std::move(monitor_)](const std::stop_token& stop) mutable {
         old = {};
@@ -45,7 +46,9 @@ void LiveSensors::publish() {
     constexpr double judged_s = 2;
     constexpr double least_s = 0.6;
     const Telemetry& telemetry = session_.telemetry;
-    const double end_s = telemetry.host.empty() ? session_.duration_s : telemetry.host.back().span.end_s;
+    // If the readings stop, the time that is judged moves on without them.
+    const double read_s = telemetry.host.empty() ? session_.duration_s : telemetry.host.back().span.end_s;
+    const double end_s = std::max(read_s, clock_.seconds() - 2 * judged_s);
     const double begin_s = telemetry.baselines.empty() ? 0 : telemetry.baselines.front().span.end_s;
     if (end_s - begin_s >= least_s || !telemetry.gaps.empty()) {
         fold_into(session_, Watch{.span = {std::min(end_s, std::max(begin_s, end_s - judged_s)), end_s}});

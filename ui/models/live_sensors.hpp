@@ -37,6 +37,7 @@ private:
     const Supervisor* supervisor_;
     Session session_;
     Diagnosis diagnosis_;
+    Stopwatch clock_;
     QTimer timer_;
     std::jthread monitor_;
 };

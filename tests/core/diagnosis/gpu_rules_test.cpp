@@ -33,10 +33,12 @@ GpuSample with_client(const GpuClient& client) {
     return sample;
 }
 
-/// Every point is probed and clean, but for the second.
+/// Every point is short, probed and clean, but for the second.
 Diagnosis probed(Session session, const Conditions& second) {
     for (std::size_t i = 0; i < session.results.size(); ++i) {
-        measurement_of(session, i).conditions = i == 1 ? second : Conditions{1980, 1980, 1980, 0, 0};
+        Measurement& measurement = measurement_of(session, i);
+        measurement.conditions = i == 1 ? second : Conditions{1980, 1980, 1980, 0, 0};
+        measurement.span.end_s = measurement.span.begin_s + 0.1;
     }
     return diagnose(session);
 }
@@ -162,6 +164,17 @@ TEST(GpuContention, TheDriversLateAccountDoesNotOverruleTheProbe) {
     Session session = with_reading(with_client({"python3", 0.9}));
     measurement_of(session, 1).span = {1.5, 1.6};
     EXPECT_EQ(probed(session, {.taken_share = 0}).warnings(), 0);
+}
+
+TEST(GpuContention, TheProbeAloneDoesNotClearALongPoint) {
+    Session session = three_points_on("cuda:0");
+    measurement_of(session, 0).conditions.taken_share = 0;
+    EXPECT_THAT(diagnose(session).passed, Not(has_check("gpu-contention")));
+}
+
+TEST(GpuContention, TheDesktopThatDrawsOurWindowIsNoCulprit) {
+    EXPECT_THAT(probed(with_reading(with_client({"gnome-shell", 0.2})), {.taken_share = 0.1}).findings,
+                ElementsAre(finding("gpu-contention", Severity::note, {1}, {"The desktop was drawing"})));
 }
 
 TEST(GpuContention, AnIdleContextIsANoteAndFlagsNothing) {

@@ -92,6 +92,13 @@ TEST(HostLoad, AStarvedTimingThreadIsNotCalledQuiet) {
                 Contains(Field(&Check::text, HasSubstr("waited for a core 20% of the time"))));
 }
 
+TEST(HostLoad, AWaitThatOurOwnThreadsCauseIsNotBlamedOnANeighbour) {
+    EXPECT_THAT(
+        with_load("cuda:0", {.cores = 64, .other_cores = 0.6, .run_queue_share = 0.3, .own_cores = 32})
+            .findings,
+        IsEmpty());
+}
+
 TEST(HostLoad, ALoadOfOursIsLabelledAsOurs) {
     EXPECT_THAT(
         with_load("opencl:1", {.cores = 2, .other_cores = 1.5, .own_loads = {LoadKind::cpu}}).findings,

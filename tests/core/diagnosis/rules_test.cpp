@@ -99,11 +99,11 @@ TEST(Watch, GivesTheTimeForWhichTheProgramWasDisturbed) {
         verdict(session, diagnose(session)),
         "./app ran for 4.0 s and ended with exit code 3. Another process was using the H100 for 1.0 s of the "
         "program's 4.0 s.");
-    EXPECT_EQ(diagnose(watched(std::nullopt)).warnings(), 1);
 }
 
 TEST(Watch, ACardThatTheProgramDoesNotUseIsNoConcern) {
     EXPECT_THAT(diagnose(watched(false)).findings, IsEmpty());
+    EXPECT_THAT(diagnose(watched(std::nullopt)).findings, IsEmpty());
     EXPECT_THAT(diagnose(watched(false)).not_checked, has_check("gpu-contention", "not seen on any GPU"));
 }
 

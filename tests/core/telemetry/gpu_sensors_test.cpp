@@ -57,7 +57,7 @@ TEST_F(GpuSensors, UnderTheHostsProcessNumbersWeAreNotOurOwnRival) {
     const GpuSample sample = read_nvml(contained);
     EXPECT_THAT(sample.others, ElementsAre(GpuClient{"", 0.9}));
     EXPECT_FALSE(sample.others_complete);
-    EXPECT_EQ(sample.in_use, std::nullopt);
+    EXPECT_EQ(sample.in_use, true);
 }
 
 TEST_F(GpuSensors, NvmlNeverReadsAnotherCard) {
@@ -156,6 +156,9 @@ TEST_F(GpuSensors, FdinfoGivesEachOtherProcessItsShareOnce) {
     const GpuSample sample = sensor->read({1, 2});
     EXPECT_THAT(sample.others, ElementsAre(GpuClient{"game", 0.5}, GpuClient{"Xorg", 0.1}));
     EXPECT_EQ(sample.in_use, true);
+
+    link("proc/20/fd/5", "/dev/kfd"); // ROCm, whose work fdinfo does not count
+    EXPECT_EQ(sensor->read({2, 60}).others.at(0).busy_share, std::nullopt);
 }
 
 // From six real cards, captured by contributors to LACT (MIT).

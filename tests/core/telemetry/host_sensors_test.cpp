@@ -100,6 +100,14 @@ TEST_F(Host, AWatchedProgramsWholeTreeIsItsOwn) {
     EXPECT_EQ(read(sensor, 1).other_cores, 0.5);
 }
 
+TEST_F(Host, ChildrenWhoseTimeIsDiscardedAreNotOtherPrograms) {
+    HostSensor sensor = start();
+    set_cpus(100, 0, 100, 0);
+    root.write("proc/10/stat",
+               "10 (server) S 1 1 1 0 -1 0 0 0 0 0 5 0 0 0 20 0 1 0 0 0 0 0 0 0 0 0 0 0 0 65536 0\n");
+    EXPECT_EQ(read(sensor, 1).other_cores, 0);
+}
+
 TEST_F(Host, ReadsStallsStealAndTheTightestQuota) {
     const auto set_counters = [&](const std::string& n) {
         root.write("proc/stat",

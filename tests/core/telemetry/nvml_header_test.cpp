@@ -68,6 +68,8 @@ TEST(NvmlHeader, AgreesWithOurDeclarations) {
     EXPECT_EQ(sizeof(ProcessInfo), sizeof(nvmlProcessInfo_t));
     EXPECT_EQ(sizeof(ProcessUtilization), sizeof(nvmlProcessUtilizationSample_t));
     EXPECT_EQ(offsetof(ProcessUtilization, core_percent), offsetof(nvmlProcessUtilizationSample_t, smUtil));
+    EXPECT_EQ(reason_set_clock, nvmlClocksThrottleReasonApplicationsClocksSetting);
+    EXPECT_EQ(reason_hardware, nvmlClocksThrottleReasonHwSlowdown);
 #ifdef NVML_FI_DEV_POWER_INSTANT
     EXPECT_EQ(field_power_instant, NVML_FI_DEV_POWER_INSTANT);
 #endif
