@@ -49,7 +49,7 @@ QVariant ResultTableModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::DisplayRole && index.column() == 0 && cell.flagged) { // the notes may be out of sight
         return "○ " + QString::fromStdString(cell.text);
     }
-    if (role == Qt::DisplayRole || role == sort_role) {
+    if (role == Qt::DisplayRole || role == Qt::EditRole || role == sort_role) {
         return QString::fromStdString(cell.text);
     }
     return role == Qt::TextAlignmentRole ? alignment_of(column) : QVariant();
@@ -75,9 +75,7 @@ QString rows_as_text(const QAbstractItemModel& model, const std::vector<int>& ro
     };
     add_line([&](int column) { return model.headerData(column, Qt::Horizontal); });
     for (const int row : rows) {
-        add_line([&](int column) {
-            return model.index(row, column).data(column == 0 ? ResultTableModel::sort_role : Qt::DisplayRole);
-        });
+        add_line([&](int column) { return model.index(row, column).data(Qt::EditRole); });
     }
     return text;
 }

@@ -203,7 +203,7 @@ TEST(ClockRamp, FlagsThePointInWhichTheClockRose) {
 TEST(ClockRamp, ACapLettingGoIsNoRamp) {
     GpuSample capped = healthy_gpu(1500);
     capped.power_capped = true;
-    EXPECT_THAT(probed(with_reading(capped, 1.1), {1500, 1650, 1980}).findings, IsEmpty());
+    EXPECT_THAT(probed(with_reading(capped, 1.1), {1500, 1650, 1980}).passed, has_check("clock-ramp"));
 }
 
 TEST(ClockRamp, ThePowerTestTimesIt) {
