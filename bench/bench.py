@@ -8,10 +8,11 @@ from pathlib import Path
 
 import overhead
 import peers
+import quick
 import trial
 from product import Product, Row
 
-PARTS = {"peers": peers.measure, "trial": trial.measure, "overhead": overhead.measure}
+PARTS = {"quick": quick.measure, "peers": peers.measure, "trial": trial.measure, "overhead": overhead.measure}
 
 
 def print_rows(rows: list[Row]) -> None:

@@ -1,98 +1,186 @@
-"""The product's speed, against its targets and against whichever of clpeak and nvbandwidth are on PATH."""
+"""The product's figures against those of whichever peers are installed, in alternating rounds."""
 
+import importlib.util
 import json
 import shutil
 import statistics
-import time
+import subprocess
+import sys
 import xml.etree.ElementTree as ElementTree
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from product import Json, Product, Row, by_card, output_of
+from product import Json, Product, Row, by_card, output_of, settings
 
-ROUNDS = 3
-QUICK_LIMIT_S = {"gpu": 20.0, "accelerator": 20.0, "cpu": 40.0}
-LEAST_SHARE_OF_PEER = 0.9
+HERE = Path(__file__).parent
+GEMM_SHAPES = [(2048, 2048, 2048), (8192, 8192, 8192), (2048, 512, 2048)]
+
+Figures = dict[str, float]  # by name
 
 
-def clpeak_read(scratch: Path, name: str) -> float:
+@dataclass
+class Contest:
+    peer: str
+    installed: bool
+    theirs: Callable[[], Figures]
+    ours: Callable[[Json], Figures]
+    least_share: dict[str, float]  # by API
+    unit: tuple[str, float]
+    rounds: int = 3
+    is_time: bool = False
+
+
+def contest_rows(contest: Contest, devices: list[Json]) -> list[Row]:
+    """Compares the medians of the rounds."""
+    devices = [device for device in devices if device["api"] in contest.least_share]
+    if not contest.installed:
+        return [Row(f"Against {contest.peer}", device["id"], "it is not installed") for device in devices]
+    rounds = [[contest.theirs(), *map(contest.ours, devices)] for _ in range(contest.rounds)]
+    reference, *medians = (
+        {name: statistics.median(figures[name] for figures in column) for name in column[0]}
+        for column in zip(*rounds, strict=True)
+    )
+    rows = []
+    symbol, scale = contest.unit
+    for device, figures in zip(devices, medians, strict=True):
+        bound = contest.least_share[device["api"]]
+        for name, value in figures.items():
+            share = value / reference[name]
+            measured = f"{value / scale:.4g} {symbol}, {share:.3f} of {reference[name] / scale:.4g}"
+            target = f"{bound} of {contest.peer}{' at most' if contest.is_time else ''}"
+            rows.append(
+                Row(
+                    name,
+                    device["id"],
+                    measured,
+                    target,
+                    share <= bound if contest.is_time else share >= bound,
+                )
+            )
+    return rows
+
+
+def medians(product: Product, device: Json, test: str, metric: str, name: str, *texts: str) -> Figures:
+    """`name` is a format for each result's parameters."""
+    results = product.run(device, test, *settings(*texts))["results"]
+    return {name.format(**each["params"]): each["metrics"][metric]["median"] for each in results}
+
+
+def clpeak_read(scratch: Path, name: str) -> Figures:
     """The best of clpeak's vector widths, on the device of that name."""
     report = scratch / "clpeak.xml"
     output_of("clpeak", "--global-bandwidth", "--use-event-timer", "--enable-xml-dump", "-f", report)
-    devices = [
+    device = next(
         node for node in ElementTree.parse(report).iter("device") if node.get("name", "").strip() == name
+    )
+    return {
+        "Device read": 1e9
+        * max(float(width.text or 0) for width in device.findall("global_memory_bandwidth/*"))
+    }
+
+
+def nvbandwidth_copies(index: int) -> Figures:
+    cases = {"Pinned upload": "host_to_device_memcpy_ce", "Pinned download": "device_to_host_memcpy_ce"}
+    text = output_of("nvbandwidth", "--json", "--bufferSize", "512", "--testcase", *cases.values())
+    rates = {
+        case["name"]: case["bandwidth_matrix"][0][index]
+        for case in json.loads(text)["nvbandwidth"]["testcases"]
+    }
+    return {name: 1e9 * float(rates[case]) for name, case in cases.items()}
+
+
+def bare_round_trip(scratch: Path, index: int) -> Figures:
+    program = scratch / "bare_launch"
+    if not program.exists():
+        output_of("nvcc", "-O2", "-arch=native", "-o", program, HERE / "bare_launch.cu")
+    return {"Round trip": float(output_of(program, str(index)))}
+
+
+def torch_rows(product: Product, device: Json, index: int) -> list[Row]:
+    """One shape at a time, so that both sides meet the card in the same state."""
+    if importlib.util.find_spec("torch") is None:
+        return [Row("Against PyTorch", device["id"], "it is not installed")]
+    command = [sys.executable, str(HERE / "torch_gemm.py"), str(index)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+
+        def theirs(m: int, n: int, k: int) -> Figures:
+            figures = {}
+            for kind in ("fp16", "bf16"):
+                print(kind, m, n, k, file=peer.stdin, flush=True)
+                figures[f"GEMM {kind} {m}x{n}x{k}"] = float(peer.stdout.readline() if peer.stdout else "")
+            return figures
+
+        def ours(m: int, n: int, k: int, view: Json) -> Figures:
+            texts = (f"m={m}", f"n={n}", f"k={k}", "type=fp16,bf16", "layout=NN")
+            return medians(product, view, "gemm", "throughput", "GEMM {type} {m}x{n}x{k}", *texts)
+
+        contests = [
+            Contest(
+                "PyTorch",
+                True,
+                partial(theirs, *shape),
+                partial(ours, *shape),
+                {"CUDA": 0.98},
+                ("TFLOP/s", 1e12),
+            )
+            for shape in GEMM_SHAPES
+        ]
+        return [row for contest in contests for row in contest_rows(contest, [device])]
+
+
+def card_rows(product: Product, views: list[Json]) -> list[Row]:
+    contests = []
+    if opencl := [view for view in views if view["api"] == "OpenCL"]:
+        size = min(2**31, *(view["max_buffer_bytes"] // 2 for view in views))
+        contests.append(
+            Contest(
+                "clpeak",
+                bool(shutil.which("clpeak")),
+                partial(clpeak_read, product.scratch, opencl[0]["name"]),
+                lambda view: medians(
+                    product, view, "bandwidth", "throughput", "Device read", "direction=read", f"size={size}"
+                ),
+                {"CUDA": 0.99, "OpenCL": 0.99},
+                ("GB/s", 1e9),
+            )
+        )
+    if views[0]["api"] != "CUDA":
+        return [row for contest in contests for row in contest_rows(contest, views)]
+    index = int(views[0]["id"].removeprefix("cuda:"))
+    copies = ("direction=upload,download", "memory=pinned", "size=512MiB")
+    contests += [
+        Contest(
+            "nvbandwidth",
+            bool(shutil.which("nvbandwidth")),
+            partial(nvbandwidth_copies, index),
+            lambda view: medians(product, view, "bandwidth", "throughput", "Pinned {direction}", *copies),
+            {"CUDA": 0.98, "OpenCL": 0.95},
+            ("GB/s", 1e9),
+        ),
+        Contest(
+            "a bare loop (nvcc)",
+            bool(shutil.which("nvcc")),
+            partial(bare_round_trip, product.scratch, index),
+            lambda view: medians(
+                product, view, "latency", "round_trip", "Round trip", "mode=warm", "size=4KiB"
+            ),
+            {"CUDA": 1.05},
+            ("µs", 1e-6),
+            rounds=9,
+            is_time=True,
+        ),
     ]
-    return 1e9 * max(float(width.text or 0) for width in devices[0].findall("global_memory_bandwidth/*"))
-
-
-def nvbandwidth_upload(index: int) -> float:
-    text = output_of("nvbandwidth", "--json", "--bufferSize", "512", "--testcase", "host_to_device_memcpy_ce")
-    return 1e9 * float(json.loads(text)["nvbandwidth"]["testcases"][0]["bandwidth_matrix"][0][index])
-
-
-def quick_preset(product: Product, device: Json) -> Row:
-    start = time.monotonic()
-    results = product.run(device)["results"]
-    seconds = time.monotonic() - start
-    verified = sum(result["verified"] for result in results)
-    limit = QUICK_LIMIT_S[device["kind"]]
-    measured = f"{seconds:.1f} s, {verified} of {len(results)} points verified"
-    return Row(
-        "Quick preset",
-        device["id"],
-        measured,
-        f"{limit:.0f} s",
-        seconds <= limit and verified == len(results),
+    return [row for contest in contests for row in contest_rows(contest, views)] + torch_rows(
+        product, views[0], index
     )
 
 
-def against_peer(
-    figure: str, devices: list[Json], ours: Callable[[Json], float], peer: str, theirs: Callable[[], float]
-) -> list[Row]:
-    """Alternates the peer with each API's view of one card, and compares the medians."""
-    target = f"{LEAST_SHARE_OF_PEER} of {peer}"
-    if shutil.which(peer) is None:
-        return [Row(figure, device["id"], f"{peer} is not installed", target, None) for device in devices]
-    rounds = [[theirs(), *map(ours, devices)] for _ in range(ROUNDS)]
-    reference, *medians = (statistics.median(column) for column in zip(*rounds, strict=True))
-    return [
-        Row(
-            figure,
-            device["id"],
-            f"{median / 1e9:.1f} GB/s, {median / reference:.3f} of {reference / 1e9:.1f}",
-            target,
-            median >= LEAST_SHARE_OF_PEER * reference,
-        )
-        for device, median in zip(devices, medians, strict=True)
-    ]
-
-
-def card_rows(product: Product, card: str, devices: list[Json]) -> list[Row]:
-    rows = []
-    if opencl := [device for device in devices if device["api"] == "OpenCL"]:
-        size = min(2**31, *(device["max_buffer_bytes"] // 2 for device in devices))
-        rows += against_peer(
-            "Device read",
-            devices,
-            lambda device: product.bandwidth(device, "direction=read", f"size={size}"),
-            "clpeak",
-            partial(clpeak_read, product.scratch, opencl[0]["name"]),
-        )
-    if card.startswith("cuda:"):
-        rows += against_peer(
-            "Pinned upload",
-            devices,
-            lambda device: product.bandwidth(device, "direction=upload", "memory=pinned", "size=512MiB"),
-            "nvbandwidth",
-            partial(nvbandwidth_upload, int(card.removeprefix("cuda:"))),
-        )
-    return rows
-
-
 def measure(product: Product, devices: list[Json]) -> list[Row]:
-    rows = [quick_preset(product, device) for device in devices]
-    for card, views in by_card(devices).items():
-        if views[0]["kind"] == "gpu":
-            rows += card_rows(product, card, views)
-    return rows
+    return [
+        row
+        for views in by_card(devices).values()
+        if views[0]["kind"] == "gpu"
+        for row in card_rows(product, views)
+    ]

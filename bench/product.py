@@ -57,7 +57,3 @@ class Product:
     def last_session(self) -> Json:
         session: Json = json.loads(self.session_file.read_text())
         return session
-
-    def bandwidth(self, device: Json, *texts: str) -> float:
-        (result,) = self.run(device, "bandwidth", *settings(*texts))["results"]
-        return float(result["metrics"]["throughput"]["median"])

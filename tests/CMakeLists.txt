@@ -29,7 +29,7 @@ gpuwb_tests(contract_tests
 gpuwb_tests(core_tests
     SOURCES core/diagnosis/rules_test.cpp core/experiments/plan_test.cpp core/measure/references_test.cpp
             core/diagnosis/gpu_rules_test.cpp core/diagnosis/host_rules_test.cpp core/experiments/rerun_test.cpp
-            core/measure/bench_test.cpp core/telemetry/gpu_sensors_test.cpp
+            core/diagnosis/reports_test.cpp core/measure/bench_test.cpp core/telemetry/gpu_sensors_test.cpp
             core/measure/sampler_test.cpp core/model/model_test.cpp core/storage/session_file_test.cpp
             core/system/files_test.cpp core/telemetry/nvml_header_test.cpp core/telemetry/host_sensors_test.cpp
             core/views/views_test.cpp core/worker/supervisor_test.cpp

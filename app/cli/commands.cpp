@@ -43,7 +43,7 @@ std::optional<std::string> store(const Session& session, const std::optional<std
         }
     }
     try {
-        const std::string file = keep_session(session).string();
+        std::string file = keep_session(session).string();
         tell("the session is kept in " + file);
         return file;
     } catch (const std::runtime_error& error) {

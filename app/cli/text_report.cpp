@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace gpuwb::cli {
 namespace {
 
@@ -78,17 +80,27 @@ Table device_table(const std::vector<DeviceInfo>& devices) {
 
 void add_test(Page& page, const Session& session, const Diagnosis& diagnosis, const std::string& test) {
     const Experiment* experiment = find_experiment(test);
-    Table table = results_table(session, diagnosis, test);
-    // After Ctrl-C these can be most of the plan; the verdict counts them.
-    for (std::size_t row = table.rows.size(); row-- > 0;) {
-        if (session.results[table.results[row]].status == Status::cancelled) {
-            table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(row));
-        }
+    std::vector<Table> tables = narrow_tables(session, diagnosis, test);
+    // The kernels are left out of a check of everything, which is long as it is.
+    if (!session.request.tests.empty()) {
+        tables.push_back(calls_table(session, test));
     }
-    if (!table.rows.empty()) {
+    std::string title =
+        experiment != nullptr ? fmt::format("{}: {}", experiment->title, experiment->question) : test;
+    for (Table& table : tables) {
+        // After Ctrl-C these can be most of the plan; the verdict counts them.
+        for (std::size_t row = table.rows.size(); row-- > 0;) {
+            if (session.results[table.results[row]].status == Status::cancelled) {
+                table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(row));
+            }
+        }
+        if (table.rows.empty()) {
+            continue;
+        }
         page.line();
-        page.line(experiment != nullptr ? fmt::format("{}: {}", experiment->title, experiment->question)
-                                        : test);
+        if (!title.empty()) {
+            page.line(std::exchange(title, {}));
+        }
         page.table(table);
     }
 }

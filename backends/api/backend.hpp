@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/api/specs.hpp"
+#include "core/model/call.hpp"
 #include "core/model/device.hpp"
 
 #include <memory>
@@ -25,6 +26,8 @@ struct Timing {
     double enqueue_s = 0;    ///< Inside the call that queues the work.
     double round_trip_s = 0; ///< From that call until the host knows that the work is done.
     double device_s = 0;     ///< By the device's own timer.
+    double queued_s = 0;     ///< By the driver's stamps: until it passed the work to the device,
+    double submitted_s = 0;  ///< and from then until the work started.
 };
 
 /// The base of the seam's interfaces, whose objects own driver handles and so stay where they are.
@@ -43,6 +46,11 @@ class Workload : public Interface {
 public:
     /// What runs, for the reader of a report.
     [[nodiscard]] virtual std::string method() const = 0;
+
+    /// What an operation launches, where that is a library's choice. Ask after the first sample.
+    virtual Call call() { return {}; }
+    /// For a GemmSpec's `fastest_candidate`: which that was.
+    [[nodiscard]] virtual std::optional<std::uint32_t> candidate() const { return std::nullopt; }
 
     /// Fills `samples`, each the mean of `repeats` operations queued back to back. `repeats` is 1 unless the
     /// workload gives only `device_s`. Nothing is allocated or written to a file between two clock readings.
@@ -78,6 +86,15 @@ public:
     virtual std::unique_ptr<Workload> prepare(const TransferSpec& spec) = 0;
     virtual std::unique_ptr<Workload> prepare(const GemmSpec& spec) = 0;
     virtual std::unique_ptr<Workload> prepare(const AggregationSpec& spec) = 0;
+    virtual std::unique_ptr<Workload> prepare(const BatchSpec& /*spec*/) {
+        throw Unsupported("no batches of launches");
+    }
+    virtual std::unique_ptr<Workload> prepare(const ChaseSpec& /*spec*/) {
+        throw Unsupported("no pointer chase");
+    }
+    virtual std::unique_ptr<Workload> prepare(const ScrambleSpec& /*spec*/) {
+        throw Unsupported("no scrambling kernel");
+    }
 
     /// Runs the probe for `length_ns`, and waits for it. Nothing if the device has no such counters.
     virtual std::optional<Probe> probe(std::uint64_t /*length_ns*/) { return std::nullopt; }

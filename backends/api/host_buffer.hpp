@@ -6,18 +6,19 @@
 
 namespace gpuwb {
 
-/// The host's end of an upload or a download, holding a copy of the spec's data.
+/// Ordinary memory on a page boundary, as registering it needs.
+inline std::shared_ptr<void> allocate_pages(std::size_t bytes) {
+    constexpr std::align_val_t page{4096};
+    return {::operator new(bytes, page), [](void* memory) { ::operator delete(memory, page); }};
+}
+
+/// The host's end of a transfer, holding a copy of the spec's data.
 class HostBuffer {
 public:
-    /// `pin(bytes)` gives an owner of pinned memory, and is called only if the spec asks for that.
-    template <class Pin>
-    HostBuffer(const TransferSpec& spec, Pin pin) : size_(spec.data.size()) {
-        if (spec.memory == HostMemory::pinned) {
-            memory_ = pin(size_);
-        } else {
-            memory_ = {::operator new(size_), [](void* memory) { ::operator delete(memory); }};
-        }
-        std::ranges::copy(spec.data, bytes().begin());
+    /// `memory` has room for the data.
+    HostBuffer(std::span<const std::byte> data, std::shared_ptr<void> memory)
+        : size_(data.size()), memory_(std::move(memory)) {
+        std::ranges::copy(data, bytes().begin());
     }
 
     [[nodiscard]] std::span<std::byte> bytes() const {

@@ -27,6 +27,9 @@ public:
                     sample.device_s = launch_timed(++token);
                 }
             }
+            if (slot == bare_slot && spec_.style == LaunchStyle::empty) {
+                store(token);
+            }
         }
         token_ += static_cast<std::uint32_t>(samples.size());
         has_run_ = true;
@@ -44,10 +47,14 @@ protected:
     static constexpr std::size_t timed_slot = 1;
     static constexpr std::size_t token_bytes = sizeof(std::uint32_t);
 
+    [[nodiscard]] LaunchStyle style() const { return spec_.style; }
+
     /// Frees the slot's buffer and allocates another without touching it.
     virtual void renew_buffer(std::size_t slot, std::uint64_t bytes) = 0;
     /// Launches into `bare_slot`, waits, and fills in `enqueue_s` and `round_trip_s`.
     virtual void launch_bare(std::uint32_t token, Timing& timing) = 0;
+    /// Launches into `bare_slot`, and waits.
+    virtual void store(std::uint32_t token) = 0;
     /// Launches into `timed_slot` and returns the device's time.
     virtual double launch_timed(std::uint32_t token) = 0;
     virtual void read_token(std::size_t slot, std::span<std::byte> into) = 0;

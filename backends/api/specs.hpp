@@ -8,6 +8,16 @@
 // What core asks a backend to run. The memory behind a spec's spans outlives the workload made from it.
 namespace gpuwb {
 
+/// How a bare launch is made and waited for.
+enum class LaunchStyle {
+    plain,    ///< The launch call, then the API's call that waits for the queue.
+    empty,    ///< The same, of a kernel that does nothing. An untimed launch then stores the token.
+    flushed,  ///< With a flush after the launch call, which counts in `enqueue_s`. OpenCL only.
+    profiled, ///< With the device's time stamps on. OpenCL also gives `queued_s` and `submitted_s`.
+    spinning, ///< The host asks again and again whether it is done.
+    blocking  ///< The host waits for an event, on CUDA asleep.
+};
+
 /// A one-thread kernel that stores a token in a buffer. Each sample launches it twice, into two buffers:
 /// bare for `enqueue_s` and `round_trip_s`, and under the device's timer for `device_s`.
 /// Output: both buffers' first 32-bit word, which is `first_token` plus the number of samples taken.
@@ -15,37 +25,85 @@ struct LaunchSpec {
     std::uint64_t buffer_bytes = 0;
     bool fresh_buffer = false; ///< Every launch gets a buffer that has never been used.
     std::uint32_t first_token = 0;
+    LaunchStyle style = LaunchStyle::plain;
 };
 
-enum class Direction { upload, download, read, copy };
+/// `depth` launches and then one wait. Gives `enqueue_s` and `round_trip_s` per launch.
+/// Output: a 32-bit word, to which each launch adds 1.
+struct BatchSpec {
+    std::uint32_t depth = 1;
+    bool as_graph = false; ///< CUDA only.
+};
+
+/// One thread follows `index = words[index]` from 0, and each sample goes on where the last stopped. A sample
+/// is two walks, of `lead_steps` and of `lead_steps + steps`. `device_s` is their difference per step, which
+/// leaves out the launch and the filling of the nearest cache. Output: the 32-bit index reached.
+struct ChaseSpec {
+    std::span<const std::uint32_t> words;
+    std::uint32_t lead_steps = 0;
+    std::uint32_t steps = 0;
+};
+
+/// Uploads `words` from pageable memory, scrambles each, and downloads them; gives `round_trip_s` for all
+/// that. Output: the scrambled words.
+struct ScrambleSpec {
+    std::span<const std::uint32_t> words;
+    std::uint32_t rounds = 0;
+};
+
+/// One round, as the kernels have it too.
+constexpr std::uint32_t scramble_round(std::uint32_t word) {
+    return (word ^ (word >> 15)) * 0x2c1b3c6dU + 1;
+}
+
+enum class Direction { upload, download, read, copy, both, write, triad };
 constexpr auto names(Direction /*tag*/) {
-    return std::to_array<std::string_view>({"upload", "download", "read", "copy"});
+    return std::to_array<std::string_view>({"upload", "download", "read", "copy", "both", "write", "triad"});
 }
 
 constexpr bool crosses_link(Direction direction) {
-    return direction == Direction::upload || direction == Direction::download;
+    return direction == Direction::upload || direction == Direction::download || direction == Direction::both;
 }
 
-enum class HostMemory { pageable, pinned };
+/// `registered` is ordinary memory that the driver pins afterwards. With `mapped`, on CUDA a kernel reads or
+/// writes pinned memory, and on OpenCL the host maps the device's buffer and copies.
+enum class HostMemory { pageable, pinned, registered, mapped };
 constexpr auto names(HostMemory /*tag*/) {
-    return std::to_array<std::string_view>({"pageable", "pinned"});
+    return std::to_array<std::string_view>({"pageable", "pinned", "registered", "mapped"});
 }
 
-/// Moves `data`. Uploads and downloads give `round_trip_s`, the others `device_s`.
-/// Output: the destination; for `read`, 32-bit words that add up to the sum of the data's 32-bit words.
+/// Word i of what `write` stores is i times this.
+constexpr std::uint32_t write_factor = 0x9e3779b1;
+
+/// Moves `data`. What crosses the link gives `round_trip_s`, the others `device_s`.
+/// Output: the destination, and for `both` the device's and then the host's. For `read`, 32-bit words that
+/// add up to the sum of the data's 32-bit words. `write` takes only the data's size. `triad` gives b + 2c in
+/// 32-bit words, of two copies of the data padded with zeros.
 struct TransferSpec {
     Direction direction = Direction::upload;
     HostMemory memory = HostMemory::pageable;
     std::span<const std::byte> data;
+    bool by_kernel = false; ///< For `copy`, in place of the driver's own.
 };
 
-enum class ElementType { fp16, fp32 };
+/// What a backend calls its own kernel for a transfer within the device.
+inline std::string transfer_kernel_method(Direction direction) {
+    return "the workbench's " + std::string(direction == Direction::read ? "summing" : name_of(direction)) +
+           " kernel";
+}
+
+/// `tf32` is stored as fp32, and `fp8` is E4M3. C has the same type, but bf16 for `fp8` and int32 for `int8`.
+enum class ElementType { fp16, fp32, bf16, tf32, fp64, fp8, int8 };
 constexpr auto names(ElementType /*tag*/) {
-    return std::to_array<std::string_view>({"fp16", "fp32"});
+    return std::to_array<std::string_view>({"fp16", "fp32", "bf16", "tf32", "fp64", "fp8", "int8"});
 }
 
 constexpr std::uint64_t size_of(ElementType type) {
-    return type == ElementType::fp16 ? 2 : 4;
+    return std::to_array<std::uint64_t>({2, 4, 2, 4, 8, 1, 1}).at(static_cast<std::size_t>(type));
+}
+
+constexpr std::uint64_t output_size_of(ElementType type) {
+    return type == ElementType::fp8 ? 2 : type == ElementType::int8 ? 4 : size_of(type);
 }
 
 /// C (m x n) = op(A) (m x k) * op(B) (k x n), column-major and tightly packed, as in BLAS.
@@ -56,17 +114,21 @@ struct GemmShape {
     bool transpose_a = false;
     bool transpose_b = false;
     ElementType type = ElementType::fp32;
+    bool fp16_sums = false; ///< For fp16 only. Otherwise sums are fp32, or fp64 or int32 for those types.
 
     [[nodiscard]] std::uint64_t a_stored_rows() const { return transpose_a ? k : m; }
     [[nodiscard]] std::uint64_t b_stored_rows() const { return transpose_b ? n : k; }
-    [[nodiscard]] std::uint64_t c_bytes() const { return m * n * size_of(type); }
+    [[nodiscard]] std::uint64_t c_bytes() const { return m * n * output_size_of(type); }
 };
 
-/// Accumulates in fp32 and gives `device_s`. Output: C.
+/// Gives `device_s`. Output: C.
 struct GemmSpec {
     GemmShape shape;
     std::span<const std::byte> a;
     std::span<const std::byte> b;
+    /// Which of the library's candidates to run, if not its default; `fastest_candidate` has them timed.
+    std::optional<std::uint32_t> candidate;
+    static constexpr std::uint32_t fastest_candidate = 0xffffffff;
 };
 
 enum class Strategy { shared, global_atomic };

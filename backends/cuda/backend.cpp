@@ -65,12 +65,23 @@ public:
 
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override { return make_launch(stream_, spec); }
     std::unique_ptr<Workload> prepare(const TransferSpec& spec) override {
-        return make_transfer(stream_, spec);
+        return crosses_link(spec.direction) ? make_link_transfer(stream_, spec)
+                                            : make_device_transfer(stream_, spec);
+    }
+    std::unique_ptr<Workload> prepare(const BatchSpec& spec) override { return make_batch(stream_, spec); }
+    std::unique_ptr<Workload> prepare(const ChaseSpec& spec) override { return make_chase(stream_, spec); }
+    std::unique_ptr<Workload> prepare(const ScrambleSpec& spec) override {
+        return make_scramble(stream_, spec);
     }
     std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override {
         return make_aggregation(stream_, properties_, spec);
     }
     std::unique_ptr<Workload> prepare(const GemmSpec& spec) override {
+        // Older cards would quietly do these in fp32.
+        if ((spec.shape.type == ElementType::tf32 || spec.shape.type == ElementType::bf16) &&
+            properties_.major < 8) {
+            throw Unsupported(fmt::format("{} needs an Ampere or later card", name_of(spec.shape.type)));
+        }
         if (!blas_) {
             blas_ = make_blas(stream_);
         }

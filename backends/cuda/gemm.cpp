@@ -1,90 +1,69 @@
+#include "backends/cuda/graph_kernels.hpp"
+#include "backends/cuda/lt_product.hpp"
 #include "backends/cuda/workloads.hpp"
-#include "core/model/units.hpp"
 
-#include <cublas_v2.h>
 #include <fmt/core.h>
 
 namespace gpuwb::cuda {
 namespace {
 
-void check_blas(cublasStatus_t status, const char* operation) {
-    if (status == CUBLAS_STATUS_SUCCESS) {
-        return;
-    }
-    const std::string message =
-        fmt::format("{}: {} ({})", operation, cublasGetStatusString(status), cublasGetStatusName(status));
-    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH ||
-        status == CUBLAS_STATUS_ALLOC_FAILED) {
-        throw Unsupported(message);
-    }
-    throw std::runtime_error(message);
-}
-
-} // namespace
-
-class Blas {
-public:
-    explicit Blas(Stream& stream) : workspace_(allocate(workspace_bytes)) {
-        cublasHandle_t handle = nullptr;
-        check_blas(cublasCreate(&handle), "cublasCreate");
-        handle_.reset(handle);
-        // Setting the stream resets the workspace, so it comes first.
-        check_blas(cublasSetStream(handle, stream.get()), "cublasSetStream");
-        check_blas(cublasSetWorkspace(handle, workspace_.get(), workspace_bytes), "cublasSetWorkspace");
-        check_blas(cublasGetVersion(handle, &version_), "cublasGetVersion");
-    }
-
-    [[nodiscard]] cublasHandle_t get() const { return handle_.get(); }
-    [[nodiscard]] std::string version() const {
-        return fmt::format("{}.{}.{}", version_ / 10000, version_ / 100 % 100, version_ % 100);
-    }
-
-private:
-    static constexpr std::uint64_t workspace_bytes = 32 * mib; // what NVIDIA advises for Hopper
-
-    DeviceMemory workspace_;
-    Owned<cublasHandle_t, cublasDestroy> handle_;
-    int version_ = 0;
-};
-
-namespace {
-
 class Gemm final : public DeviceTimedWorkload {
 public:
     Gemm(Stream& stream, const Blas& blas, const GemmSpec& spec)
-        : DeviceTimedWorkload(stream), blas_(&blas), shape_(spec.shape), a_(stream.upload(spec.a)),
-          b_(stream.upload(spec.b)) {
-        allocate_output(shape_.c_bytes());
+        : DeviceTimedWorkload(stream), blas_(&blas), a_(stream.upload(spec.a)), b_(stream.upload(spec.b)),
+          product_(spec.shape, a_.get(), b_.get(), nullptr), candidate_(spec.candidate) {
+        allocate_output(spec.shape.c_bytes());
+        product_.c = output();
+        if (candidate_ || spec.shape.type == ElementType::fp8) { // which cuBLAS itself does not take
+            lt_ = std::make_unique<LtProduct>(stream, blas, product_);
+        }
+        if (candidate_ == GemmSpec::fastest_candidate) {
+            candidate_ = lt_->fastest();
+        }
     }
 
-    [[nodiscard]] std::string method() const override { return fmt::format("cuBLAS {}", blas_->version()); }
+    [[nodiscard]] std::string method() const override {
+        return fmt::format("{} {}{}", lt_ ? "cuBLASLt" : "cuBLAS", blas_->version(),
+                           candidate_ ? ", its fastest candidate" : "");
+    }
+
+    Call call() override {
+        Call call{.configuration = candidate_ ? lt_->configuration(*candidate_) : ""};
+        try {
+            call.kernels = kernels_of(stream().capture([this] { enqueue(); }));
+        } catch (const std::runtime_error&) {
+            call.kernels.clear(); // a call that cannot be captured has still been measured
+        }
+        return call;
+    }
+
+    [[nodiscard]] std::optional<std::uint32_t> candidate() const override { return candidate_; }
 
 private:
     void enqueue() override {
-        const auto operation = [](bool transpose) { return transpose ? CUBLAS_OP_T : CUBLAS_OP_N; };
+        if (lt_) {
+            lt_->enqueue(candidate_.value_or(0));
+            return;
+        }
         const auto side = [](std::uint64_t length) { return static_cast<int>(length); };
-        const cudaDataType type = shape_.type == ElementType::fp16 ? CUDA_R_16F : CUDA_R_32F;
-        const float alpha = 1;
-        const float beta = 0;
-        check_blas(cublasGemmEx(blas_->get(), operation(shape_.transpose_a), operation(shape_.transpose_b),
-                                side(shape_.m), side(shape_.n), side(shape_.k), &alpha, a_.get(), type,
-                                side(shape_.a_stored_rows()), b_.get(), type, side(shape_.b_stored_rows()),
-                                &beta, output(), type, side(shape_.m), CUBLAS_COMPUTE_32F,
-                                CUBLAS_GEMM_DEFAULT),
+        const GemmShape& shape = product_.shape;
+        check_blas(cublasGemmEx(blas_->get(), product_.a_operation, product_.b_operation, side(shape.m),
+                                side(shape.n), side(shape.k), &product_.one, product_.a, product_.input_type,
+                                side(shape.a_stored_rows()), product_.b, product_.input_type,
+                                side(shape.b_stored_rows()), &product_.zero, product_.c, product_.output_type,
+                                side(shape.m), product_.compute_type, CUBLAS_GEMM_DEFAULT),
                    "cublasGemmEx");
     }
 
     const Blas* blas_;
-    GemmShape shape_;
     DeviceMemory a_;
     DeviceMemory b_;
+    BlasProduct product_;
+    std::optional<std::uint32_t> candidate_;
+    std::unique_ptr<LtProduct> lt_;
 };
 
 } // namespace
-
-std::shared_ptr<Blas> make_blas(Stream& stream) {
-    return std::make_shared<Blas>(stream);
-}
 
 std::unique_ptr<Workload> make_gemm(Stream& stream, const Blas& blas, const GemmSpec& spec) {
     return std::make_unique<Gemm>(stream, blas, spec);

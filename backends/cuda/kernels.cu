@@ -18,6 +18,62 @@ __global__ void store_token(std::uint32_t* buffer, std::uint32_t token) {
     *buffer = token;
 }
 
+__global__ void nothing() {}
+
+__global__ void add_one(std::uint32_t* counter) {
+    *counter += 1;
+}
+
+__global__ void chase(const std::uint32_t* words, std::uint32_t steps, std::uint32_t* index,
+                      std::uint32_t* reached) {
+    std::uint32_t at = *index;
+    for (std::uint32_t step = 0; step < steps; ++step) {
+        at = words[at];
+    }
+    *index = *reached = at;
+}
+
+/// For the kernels in which a thread has one element.
+__device__ std::uint64_t own_index() {
+    return std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+unsigned blocks_for(std::uint64_t elements) {
+    return static_cast<unsigned>((elements + read_threads - 1) / read_threads);
+}
+
+__global__ void scramble(std::uint32_t* words, std::uint64_t count, std::uint32_t rounds) {
+    if (const std::uint64_t i = own_index(); i < count) {
+        std::uint32_t word = words[i];
+        for (std::uint32_t round = 0; round < rounds; ++round) {
+            word = (word ^ (word >> 15)) * 0x2c1b3c6dU + 1;
+        }
+        words[i] = word;
+    }
+}
+
+__global__ void write(uint4* to, std::uint64_t vectors, std::uint32_t factor) {
+    if (const std::uint64_t i = own_index(); i < vectors) {
+        const std::uint32_t first = static_cast<std::uint32_t>(4 * i) * factor;
+        to[i] = {first, first + factor, first + 2 * factor, first + 3 * factor};
+    }
+}
+
+__global__ void copy(uint4* __restrict__ to, const uint4* __restrict__ from, std::uint64_t vectors) {
+    if (const std::uint64_t i = own_index(); i < vectors) {
+        to[i] = from[i];
+    }
+}
+
+__global__ void triad(uint4* __restrict__ to, const uint4* __restrict__ b, const uint4* __restrict__ c,
+                      std::uint64_t vectors) {
+    if (const std::uint64_t i = own_index(); i < vectors) {
+        const uint4 x = b[i];
+        const uint4 y = c[i];
+        to[i] = {x.x + 2 * y.x, x.y + 2 * y.y, x.z + 2 * y.z, x.w + 2 * y.w};
+    }
+}
+
 __device__ std::uint64_t global_time_ns() {
     std::uint64_t time_ns;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time_ns));
@@ -96,6 +152,45 @@ cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open) {
 
 cudaError_t launch_store_token(cudaStream_t stream, std::uint32_t* buffer, std::uint32_t token) {
     store_token<<<1, 1, 0, stream>>>(buffer, token);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_nothing(cudaStream_t stream) {
+    nothing<<<1, 1, 0, stream>>>();
+    return cudaGetLastError();
+}
+
+cudaError_t launch_add_one(cudaStream_t stream, std::uint32_t* counter) {
+    add_one<<<1, 1, 0, stream>>>(counter);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_chase(cudaStream_t stream, const std::uint32_t* words, std::uint32_t steps,
+                         std::uint32_t* index, std::uint32_t* reached) {
+    chase<<<1, 1, 0, stream>>>(words, steps, index, reached);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_scramble(cudaStream_t stream, std::uint32_t* words, std::uint64_t count,
+                            std::uint32_t rounds) {
+    scramble<<<blocks_for(count), read_threads, 0, stream>>>(words, count, rounds);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_write(cudaStream_t stream, void* to, std::uint64_t vectors, std::uint32_t factor) {
+    write<<<blocks_for(vectors), read_threads, 0, stream>>>(static_cast<uint4*>(to), vectors, factor);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_copy(cudaStream_t stream, void* to, const void* from, std::uint64_t vectors) {
+    copy<<<blocks_for(vectors), read_threads, 0, stream>>>(static_cast<uint4*>(to),
+                                                           static_cast<const uint4*>(from), vectors);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_triad(cudaStream_t stream, void* to, const void* b, const void* c, std::uint64_t vectors) {
+    triad<<<blocks_for(vectors), read_threads, 0, stream>>>(
+        static_cast<uint4*>(to), static_cast<const uint4*>(b), static_cast<const uint4*>(c), vectors);
     return cudaGetLastError();
 }
 

@@ -9,7 +9,13 @@ class Launch final : public LaunchWorkload {
 public:
     Launch(Stream& stream, const LaunchSpec& spec) : LaunchWorkload(spec), stream_(&stream) {}
 
-    [[nodiscard]] std::string method() const override { return "kernel launch and cudaStreamSynchronize"; }
+    [[nodiscard]] std::string method() const override {
+        constexpr auto methods = std::to_array(
+            {"kernel launch and cudaStreamSynchronize", "an empty kernel and cudaStreamSynchronize", "",
+             "kernel launch between two events", "kernel launch and a cudaStreamQuery loop",
+             "kernel launch and a blocking event"});
+        return methods.at(static_cast<std::size_t>(style()));
+    }
 
     void spoil_output() override {
         for (const DeviceMemory& buffer : buffers_) {
@@ -25,10 +31,43 @@ private:
 
     void launch_bare(std::uint32_t token, Timing& timing) override {
         const Stopwatch watch;
-        launch(bare_slot, token);
+        enqueue(token);
         timing.enqueue_s = watch.seconds();
-        stream_->finish();
+        wait();
         timing.round_trip_s = watch.seconds();
+    }
+
+    void enqueue(std::uint32_t token) {
+        if (style() == LaunchStyle::empty) {
+            check(launch_nothing(stream_->get()), "launching an empty kernel");
+            return;
+        }
+        if (style() == LaunchStyle::profiled) {
+            check(cudaEventRecord(before_.get(), stream_->get()), "cudaEventRecord");
+        }
+        launch(bare_slot, token);
+        if (style() == LaunchStyle::profiled || style() == LaunchStyle::blocking) {
+            check(cudaEventRecord(after_.get(), stream_->get()), "cudaEventRecord");
+        }
+    }
+
+    void wait() const {
+        if (style() == LaunchStyle::blocking) {
+            check(cudaEventSynchronize(after_.get()), "cudaEventSynchronize");
+        } else if (style() == LaunchStyle::spinning) {
+            cudaError_t status = cudaErrorNotReady;
+            while (status == cudaErrorNotReady) {
+                status = cudaStreamQuery(stream_->get());
+            }
+            check(status, "cudaStreamQuery");
+        } else {
+            stream_->finish();
+        }
+    }
+
+    void store(std::uint32_t token) override {
+        launch(bare_slot, token);
+        stream_->finish();
     }
 
     double launch_timed(std::uint32_t token) override {
@@ -46,11 +85,17 @@ private:
 
     Stream* stream_;
     std::array<DeviceMemory, 2> buffers_;
+    Event before_ = make_event();
+    Event after_ =
+        make_event(style() == LaunchStyle::blocking ? cudaEventBlockingSync | cudaEventDisableTiming : 0);
 };
 
 } // namespace
 
 std::unique_ptr<Workload> make_launch(Stream& stream, const LaunchSpec& spec) {
+    if (spec.style == LaunchStyle::flushed) {
+        throw Unsupported("CUDA has no flush: a launch call submits its kernel");
+    }
     return std::make_unique<Launch>(stream, spec);
 }
 

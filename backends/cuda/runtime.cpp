@@ -9,12 +9,6 @@
 namespace gpuwb::cuda {
 namespace {
 
-Event make_event() {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "cudaEventCreate");
-    return Event(event);
-}
-
 void set_gate(const PinnedMemory& gate, std::uint32_t open) {
     std::atomic_ref(*static_cast<std::uint32_t*>(gate.get())).store(open);
 }
@@ -31,6 +25,12 @@ void check(cudaError_t status, const char* operation) {
     }
     throw std::runtime_error(
         fmt::format("{} failed: {} ({})", operation, cudaGetErrorString(status), cudaGetErrorName(status)));
+}
+
+Event make_event(unsigned flags) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, flags), "cudaEventCreate");
+    return Event(event);
 }
 
 DeviceMemory allocate(std::uint64_t bytes) {
@@ -69,6 +69,21 @@ DeviceMemory Stream::upload(std::span<const std::byte> data) const {
     DeviceMemory memory = allocate(data.size());
     copy(memory.get(), data.data(), data.size());
     return memory;
+}
+
+Graph Stream::capture(const std::function<void()>& enqueue) const {
+    check(cudaStreamBeginCapture(get(), cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
+    cudaGraph_t graph = nullptr;
+    try {
+        enqueue();
+    } catch (...) {
+        cudaStreamEndCapture(get(), &graph);
+        cudaGetLastError();
+        const Graph discarded(graph);
+        throw;
+    }
+    check(cudaStreamEndCapture(get(), &graph), "cudaStreamEndCapture");
+    return Graph(graph);
 }
 
 void Stream::begin_timing(bool gated) {

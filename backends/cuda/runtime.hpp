@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <functional>
 #include <type_traits>
 
 // Owners of the CUDA runtime's handles, and the device timer.
@@ -24,7 +25,9 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Release>>;
 using DeviceMemory = Owned<void*, cudaFree>;
 using PinnedMemory = Owned<void*, cudaFreeHost>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
+using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
 
+Event make_event(unsigned flags = cudaEventDefault);
 DeviceMemory allocate(std::uint64_t bytes);
 PinnedMemory allocate_pinned(std::uint64_t bytes);
 
@@ -50,6 +53,8 @@ public:
         enqueue();
         return end_timing();
     }
+    /// Records what `enqueue` queues, and runs none of it.
+    [[nodiscard]] Graph capture(const std::function<void()>& enqueue) const;
     /// Within `enqueue`: lets what is queued start.
     void open_gate();
 
@@ -77,8 +82,9 @@ protected:
     /// Queues one operation.
     virtual void enqueue() = 0;
 
+    /// With room for a kernel to write a whole last vector.
     void allocate_output(std::uint64_t bytes) {
-        output_ = allocate(bytes);
+        output_ = allocate(bytes + 15);
         output_bytes_ = bytes;
     }
     [[nodiscard]] void* output() const { return output_.get(); }

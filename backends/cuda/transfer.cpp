@@ -1,105 +1,61 @@
-#include "backends/api/host_buffer.hpp"
 #include "backends/cuda/kernels.hpp"
 #include "backends/cuda/workloads.hpp"
-#include "core/model/time.hpp"
 
 namespace gpuwb::cuda {
 namespace {
 
-class LinkCopy final : public Workload {
+/// Everything that stays within the device's memory.
+class DeviceTransfer final : public DeviceTimedWorkload {
 public:
-    LinkCopy(Stream& stream, const TransferSpec& spec)
-        : stream_(&stream), upload_(spec.direction == Direction::upload), device_(allocate(spec.data.size())),
-          host_(spec, allocate_pinned) {
-        if (!upload_) {
-            stream.copy(device_.get(), host_.bytes().data(), host_.bytes().size());
+    DeviceTransfer(Stream& stream, const TransferSpec& spec)
+        : DeviceTimedWorkload(stream), direction_(spec.direction),
+          by_driver_(direction_ == Direction::copy && !spec.by_kernel),
+          vectors_(vectors_of(spec.data.size())) {
+        const std::size_t sources = direction_ == Direction::write   ? 0
+                                    : direction_ == Direction::triad ? 2
+                                                                     : 1;
+        for (DeviceMemory& source : std::span(sources_).first(sources)) {
+            source = allocate(vectors_ * read_vector_bytes);
+            stream.fill(source.get(), 0, vectors_ * read_vector_bytes);
+            stream.copy(source.get(), spec.data.data(), spec.data.size());
         }
+        allocate_output(direction_ == Direction::read ? read_blocks(vectors_) * sizeof(std::uint32_t)
+                                                      : spec.data.size());
     }
 
-    [[nodiscard]] std::string method() const override { return "cudaMemcpyAsync and cudaStreamSynchronize"; }
-
-    void take(std::span<Timing> samples, unsigned /*repeats*/) override {
-        const void* source = upload_ ? host_.bytes().data() : device_.get();
-        for (Timing& sample : samples) {
-            const Stopwatch watch;
-            stream_->copy(destination(), source, host_.bytes().size());
-            sample.round_trip_s = watch.seconds();
-        }
+    [[nodiscard]] std::string method() const override {
+        return by_driver_ ? "cudaMemcpyAsync within the device" : transfer_kernel_method(direction_);
     }
 
-    void spoil_output() override {
-        if (upload_) {
-            stream_->fill(device_.get(), spoil_byte, host_.bytes().size());
+private:
+    void enqueue() override {
+        auto* const queue = stream().get();
+        const void* source = sources_[0].get();
+        if (by_driver_) {
+            check(cudaMemcpyAsync(output(), source, output_bytes(), cudaMemcpyDeviceToDevice, queue),
+                  "cudaMemcpyAsync");
+        } else if (direction_ == Direction::read) {
+            check(launch_read(queue, source, vectors_, static_cast<std::uint32_t*>(output())),
+                  "launching read");
+        } else if (direction_ == Direction::write) {
+            check(launch_write(queue, output(), vectors_, write_factor), "launching write");
+        } else if (direction_ == Direction::copy) {
+            check(launch_copy(queue, output(), source, vectors_), "launching copy");
         } else {
-            host_.spoil();
+            check(launch_triad(queue, output(), source, sources_[1].get(), vectors_), "launching triad");
         }
     }
 
-    std::uint64_t output_bytes() override { return host_.bytes().size(); }
-    void read_output(std::span<std::byte> into) override {
-        stream_->copy(into.data(), destination(), into.size());
-    }
-
-private:
-    void* destination() { return upload_ ? device_.get() : host_.bytes().data(); }
-
-    Stream* stream_;
-    bool upload_;
-    DeviceMemory device_;
-    HostBuffer host_;
-};
-
-class DeviceCopy final : public DeviceTimedWorkload {
-public:
-    DeviceCopy(Stream& stream, std::span<const std::byte> data)
-        : DeviceTimedWorkload(stream), source_(stream.upload(data)) {
-        allocate_output(data.size());
-    }
-
-    [[nodiscard]] std::string method() const override { return "cudaMemcpyAsync within the device"; }
-
-private:
-    void enqueue() override {
-        check(cudaMemcpyAsync(output(), source_.get(), output_bytes(), cudaMemcpyDeviceToDevice,
-                              stream().get()),
-              "cudaMemcpyAsync");
-    }
-
-    DeviceMemory source_;
-};
-
-class DeviceRead final : public DeviceTimedWorkload {
-public:
-    DeviceRead(Stream& stream, std::span<const std::byte> data)
-        : DeviceTimedWorkload(stream), vectors_((data.size() + read_vector_bytes - 1) / read_vector_bytes),
-          source_(allocate(vectors_ * read_vector_bytes)) {
-        stream.fill(source_.get(), 0, vectors_ * read_vector_bytes);
-        stream.copy(source_.get(), data.data(), data.size());
-        allocate_output(read_blocks(vectors_) * sizeof(std::uint32_t));
-    }
-
-    [[nodiscard]] std::string method() const override { return "the workbench's summing kernel"; }
-
-private:
-    void enqueue() override {
-        check(launch_read(stream().get(), source_.get(), vectors_, static_cast<std::uint32_t*>(output())),
-              "launching read");
-    }
-
+    Direction direction_;
+    bool by_driver_;
     std::uint64_t vectors_;
-    DeviceMemory source_;
+    std::array<DeviceMemory, 2> sources_;
 };
 
 } // namespace
 
-std::unique_ptr<Workload> make_transfer(Stream& stream, const TransferSpec& spec) {
-    if (spec.direction == Direction::read) {
-        return std::make_unique<DeviceRead>(stream, spec.data);
-    }
-    if (spec.direction == Direction::copy) {
-        return std::make_unique<DeviceCopy>(stream, spec.data);
-    }
-    return std::make_unique<LinkCopy>(stream, spec);
+std::unique_ptr<Workload> make_device_transfer(Stream& stream, const TransferSpec& spec) {
+    return std::make_unique<DeviceTransfer>(stream, spec);
 }
 
 } // namespace gpuwb::cuda

@@ -64,7 +64,13 @@ public:
 
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override { return make_launch(context_, spec); }
     std::unique_ptr<Workload> prepare(const TransferSpec& spec) override {
-        return make_transfer(context_, spec);
+        return crosses_link(spec.direction) ? make_link_transfer(context_, spec)
+                                            : make_device_transfer(context_, spec);
+    }
+    std::unique_ptr<Workload> prepare(const BatchSpec& spec) override { return make_batch(context_, spec); }
+    std::unique_ptr<Workload> prepare(const ChaseSpec& spec) override { return make_chase(context_, spec); }
+    std::unique_ptr<Workload> prepare(const ScrambleSpec& spec) override {
+        return make_scramble(context_, spec);
     }
     std::unique_ptr<Workload> prepare(const GemmSpec& spec) override { return make_gemm(context_, spec); }
     std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override {

@@ -58,6 +58,11 @@ void check(cl_int status, const char* operation) {
     }
 }
 
+double seconds_between(const cl::Event& first, cl_profiling_info from, const cl::Event& last,
+                       cl_profiling_info to) {
+    return static_cast<double>(static_cast<cl_long>(stamp_ns(last, to) - stamp_ns(first, from))) / 1e9;
+}
+
 bool has_extension(const cl::Device& device, const std::string& name) {
     return std::ranges::count(split(device.getInfo<CL_DEVICE_EXTENSIONS>(), ' '), name) > 0;
 }
@@ -98,11 +103,15 @@ std::size_t Context::group_size(const cl::Kernel& kernel, std::size_t wanted) co
     return std::min(most, wanted);
 }
 
-cl::Buffer Context::allocate(std::uint64_t bytes, cl_mem_flags flags) const {
+cl::Buffer Context::allocate(std::uint64_t bytes, cl_mem_flags flags, void* host_memory) const {
     cl_int status = CL_SUCCESS;
-    cl::Buffer buffer(context_, flags, bytes, nullptr, &status);
+    cl::Buffer buffer(context_, flags, bytes, host_memory, &status);
     check(status, "clCreateBuffer");
     return buffer;
+}
+
+cl::CommandQueue Context::new_queue() const {
+    return make_queue(context_, device_, 0);
 }
 
 // A blocking write may return once the driver has taken its own copy of the data, hence the clFinish.
@@ -142,9 +151,7 @@ void Context::launch(const cl::Kernel& kernel, const cl::NDRange& global, const 
 
 double Context::elapsed_s(const cl::Event& first, const cl::Event& last) const {
     check(profiled_queue_.finish(), "clFinish");
-    const cl_ulong difference =
-        stamp_ns(last, CL_PROFILING_COMMAND_END) - stamp_ns(first, CL_PROFILING_COMMAND_START);
-    return static_cast<double>(static_cast<cl_long>(difference)) / 1e9;
+    return seconds_between(first, CL_PROFILING_COMMAND_START, last, CL_PROFILING_COMMAND_END);
 }
 
 void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
@@ -159,8 +166,8 @@ void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
     }
 }
 
-const cl::Buffer& DeviceTimedWorkload::allocate_output(std::uint64_t bytes) {
-    output_ = context_->allocate(bytes);
+const cl::Buffer& DeviceTimedWorkload::allocate_output(std::uint64_t bytes, std::uint64_t room_bytes) {
+    output_ = context_->allocate(bytes + room_bytes);
     output_bytes_ = bytes;
     return output_;
 }

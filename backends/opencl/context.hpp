@@ -12,6 +12,10 @@ namespace gpuwb::opencl {
 /// Throws Unsupported when memory ran out, and std::runtime_error for any other failure.
 void check(cl_int status, const char* operation);
 
+/// The time from one of an event's stamps to another's. It is signed, so that stamps out of order show.
+double seconds_between(const cl::Event& first, cl_profiling_info from, const cl::Event& last,
+                       cl_profiling_info to);
+
 bool has_extension(const cl::Device& device, const std::string& name);
 
 template <class... Arguments>
@@ -40,7 +44,10 @@ public:
     /// The largest work-group that the kernel can have here, up to `wanted`.
     [[nodiscard]] std::size_t group_size(const cl::Kernel& kernel, std::size_t wanted) const;
 
-    [[nodiscard]] cl::Buffer allocate(std::uint64_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
+    [[nodiscard]] cl::Buffer allocate(std::uint64_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
+                                      void* host_memory = nullptr) const;
+    /// A further queue like the plain one.
+    [[nodiscard]] cl::CommandQueue new_queue() const;
 
     // These four wait until the work is done.
     void write(const cl::Buffer& buffer, std::span<const std::byte> data) const;
@@ -78,7 +85,8 @@ protected:
     /// Queues one of them on the profiled queue. `event` may be null.
     virtual void enqueue(unsigned step, cl::Event* event) = 0;
 
-    const cl::Buffer& allocate_output(std::uint64_t bytes);
+    /// `room_bytes` are for a kernel that writes a whole last vector.
+    const cl::Buffer& allocate_output(std::uint64_t bytes, std::uint64_t room_bytes = 0);
     [[nodiscard]] const cl::Buffer& output() const { return output_; }
     [[nodiscard]] Context& context() const { return *context_; }
 
@@ -103,7 +111,11 @@ private:
 };
 
 std::unique_ptr<Workload> make_launch(Context& context, const LaunchSpec& spec);
-std::unique_ptr<Workload> make_transfer(Context& context, const TransferSpec& spec);
+std::unique_ptr<Workload> make_batch(Context& context, const BatchSpec& spec);
+std::unique_ptr<Workload> make_chase(Context& context, const ChaseSpec& spec);
+std::unique_ptr<Workload> make_scramble(Context& context, const ScrambleSpec& spec);
+std::unique_ptr<Workload> make_link_transfer(Context& context, const TransferSpec& spec);
+std::unique_ptr<Workload> make_device_transfer(Context& context, const TransferSpec& spec);
 std::unique_ptr<Workload> make_gemm(Context& context, const GemmSpec& spec);
 std::unique_ptr<Workload> make_aggregation(Context& context, const AggregationSpec& spec);
 

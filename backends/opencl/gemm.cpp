@@ -25,6 +25,11 @@ public:
 
     [[nodiscard]] std::string method() const override { return "the workbench's tiled fp32 kernel"; }
 
+    Call call() override {
+        const std::string tile = std::to_string(side_ * 8);
+        return {{{"gemm_" + tile + "x" + tile, {items_[0] / side_, items_[1] / side_, 1}, side_ * side_}}};
+    }
+
 private:
     void enqueue(unsigned /*step*/, cl::Event* event) override {
         context().launch(kernel_, items_, {side_, side_}, event);
@@ -42,6 +47,9 @@ private:
 std::unique_ptr<Workload> make_gemm(Context& context, const GemmSpec& spec) {
     if (spec.shape.type != ElementType::fp32) {
         throw Unsupported("OpenCL devices run the workbench's tiled kernel, which is fp32 only");
+    }
+    if (spec.candidate) {
+        throw Unsupported("OpenCL devices have one kernel, and so none to search among");
     }
     return std::make_unique<Gemm>(context, spec);
 }

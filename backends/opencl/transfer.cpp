@@ -1,76 +1,54 @@
-#include "backends/api/host_buffer.hpp"
 #include "backends/opencl/context.hpp"
-#include "core/model/time.hpp"
 #include "sources.hpp"
 
 namespace gpuwb::opencl {
 namespace {
 
-/// OpenCL has no call that pins memory. Drivers pin an ALLOC_HOST_PTR buffer, and know its mapped address
-/// when that is passed to a read or a write of another buffer.
-std::shared_ptr<void> allocate_pinned(const Context& context, std::uint64_t bytes) {
-    const cl::Buffer buffer = context.allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
-    const cl::CommandQueue queue = context.plain_queue();
-    cl_int status = CL_SUCCESS;
-    void* mapped = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, nullptr,
-                                          nullptr, &status);
-    check(status, "clEnqueueMapBuffer");
-    return {mapped, [buffer, queue](void* memory) {
-                queue.enqueueUnmapMemObject(buffer, memory);
-                queue.finish();
-            }};
+/// The data in whole vectors, padded with zeros.
+cl::Buffer upload_vectors(const Context& context, std::span<const std::byte> data) {
+    const std::uint64_t bytes = pieces(data.size(), sizeof(cl_uint4)) * sizeof(cl_uint4);
+    cl::Buffer buffer = context.allocate(bytes);
+    context.fill(buffer, 0, bytes);
+    context.write(buffer, data);
+    return buffer;
 }
 
-class LinkCopy final : public Workload {
+/// A write, a copy or a triad, with a vector for each work-item.
+class VectorKernel final : public DeviceTimedWorkload {
 public:
-    LinkCopy(Context& context, const TransferSpec& spec)
-        : context_(&context), upload_(spec.direction == Direction::upload),
-          device_(context.allocate(spec.data.size())),
-          host_(spec, [&](std::uint64_t bytes) { return allocate_pinned(context, bytes); }) {
-        if (!upload_) {
-            context.write(device_, host_.bytes());
+    VectorKernel(Context& context, const TransferSpec& spec)
+        : DeviceTimedWorkload(context), direction_(spec.direction),
+          kernel_(context.kernel(sources::transfer, std::string(name_of(direction_)).c_str())),
+          group_size_(context.group_size(kernel_, 256)),
+          vectors_(pieces(spec.data.size(), sizeof(cl_uint4))) {
+        const cl::Buffer& to =
+            allocate_output(spec.data.size(), vectors_ * sizeof(cl_uint4) - spec.data.size());
+        if (direction_ == Direction::write) {
+            set_arguments(kernel_, to, vectors_, cl_uint{write_factor});
+            return;
         }
-    }
-
-    [[nodiscard]] std::string method() const override {
-        return upload_ ? "blocking clEnqueueWriteBuffer and clFinish" : "blocking clEnqueueReadBuffer";
-    }
-
-    void take(std::span<Timing> samples, unsigned /*repeats*/) override {
-        for (Timing& sample : samples) {
-            const Stopwatch watch;
-            if (upload_) {
-                context_->write(device_, host_.bytes());
-            } else {
-                context_->read(device_, host_.bytes());
-            }
-            sample.round_trip_s = watch.seconds();
+        b_ = upload_vectors(context, spec.data);
+        if (direction_ == Direction::copy) {
+            set_arguments(kernel_, to, vectors_, b_);
+            return;
         }
+        c_ = upload_vectors(context, spec.data);
+        set_arguments(kernel_, to, vectors_, b_, c_);
     }
 
-    void spoil_output() override {
-        if (upload_) {
-            context_->fill(device_, spoil_byte, output_bytes());
-        } else {
-            host_.spoil();
-        }
-    }
-
-    std::uint64_t output_bytes() override { return host_.bytes().size(); }
-
-    void read_output(std::span<std::byte> into) override {
-        if (upload_) {
-            context_->read(device_, into);
-        } else {
-            std::ranges::copy(host_.bytes(), into.begin());
-        }
-    }
+    [[nodiscard]] std::string method() const override { return transfer_kernel_method(direction_); }
 
 private:
-    Context* context_;
-    bool upload_;
-    cl::Buffer device_;
-    HostBuffer host_;
+    void enqueue(unsigned /*step*/, cl::Event* event) override {
+        context().launch(kernel_, pieces(vectors_, group_size_) * group_size_, group_size_, event);
+    }
+
+    Direction direction_;
+    cl::Kernel kernel_;
+    std::size_t group_size_;
+    cl_ulong vectors_;
+    cl::Buffer b_;
+    cl::Buffer c_;
 };
 
 class DeviceCopy final : public DeviceTimedWorkload {
@@ -96,9 +74,7 @@ class DeviceRead final : public DeviceTimedWorkload {
 public:
     DeviceRead(Context& context, std::span<const std::byte> data) : DeviceTimedWorkload(context) {
         const cl_ulong vectors = pieces(data.size(), sizeof(cl_uint4));
-        source_ = context.allocate(vectors * sizeof(cl_uint4));
-        context.fill(source_, 0, vectors * sizeof(cl_uint4));
-        context.write(source_, data);
+        source_ = upload_vectors(context, data);
 
         const std::uint64_t loads = context.is_cpu() ? 4096 : 8;
         kernel_ = context.kernel(sources::read, "sum_words", "-DLOADS=" + std::to_string(loads));
@@ -107,7 +83,7 @@ public:
         set_arguments(kernel_, source_, vectors, allocate_output(groups_ * sizeof(cl_uint)));
     }
 
-    [[nodiscard]] std::string method() const override { return "the workbench's summing kernel"; }
+    [[nodiscard]] std::string method() const override { return transfer_kernel_method(Direction::read); }
 
 private:
     void enqueue(unsigned /*step*/, cl::Event* event) override {
@@ -122,14 +98,14 @@ private:
 
 } // namespace
 
-std::unique_ptr<Workload> make_transfer(Context& context, const TransferSpec& spec) {
+std::unique_ptr<Workload> make_device_transfer(Context& context, const TransferSpec& spec) {
     if (spec.direction == Direction::read) {
         return std::make_unique<DeviceRead>(context, spec.data);
     }
-    if (spec.direction == Direction::copy) {
+    if (spec.direction == Direction::copy && !spec.by_kernel) {
         return std::make_unique<DeviceCopy>(context, spec.data);
     }
-    return std::make_unique<LinkCopy>(context, spec);
+    return std::make_unique<VectorKernel>(context, spec);
 }
 
 } // namespace gpuwb::opencl

@@ -1,3 +1,4 @@
+#include "core/diagnosis/figures.hpp"
 #include "core/diagnosis/rules.hpp"
 #include "core/diagnosis/stretches.hpp"
 
@@ -37,10 +38,6 @@ std::map<std::string, std::vector<Launch>> launches_by_device(const Session& ses
         }
     }
     return launches;
-}
-
-std::string time_text(double seconds) {
-    return format_quantity(seconds, Unit::seconds);
 }
 
 /// Splits the delay into the host's waking, the launch call with the host awake, and the wait for the device.

@@ -1,3 +1,4 @@
+#include "core/diagnosis/figures.hpp"
 #include "core/diagnosis/rules.hpp"
 #include "core/diagnosis/stretches.hpp"
 #include "core/model/text.hpp"
@@ -36,10 +37,6 @@ std::map<std::string, std::vector<Slowdown>> slowdowns_by_device(const Session& 
     return slowdowns;
 }
 
-std::string times(double ratio) {
-    return format_quantity(ratio, Unit::ratio);
-}
-
 } // namespace
 
 // The loads are ours and asked for, so this is a note and flags no point.
@@ -59,15 +56,15 @@ void check_interference(const Session& session, Diagnosis& diagnosis) {
         for (const Slowdown& slowdown :
              std::span(slowdowns).first(std::min<std::size_t>(slowdowns.size(), 4))) {
             pairs.push_back(fmt::format("{} beside the {} load {} ({} to {})", slowdown.workload,
-                                        label_of(slowdown.load), times(slowdown.ratio.median),
-                                        times(slowdown.ratio.low), times(slowdown.ratio.high)));
+                                        label_of(slowdown.load), factor_text(slowdown.ratio.median),
+                                        factor_text(slowdown.ratio.low), factor_text(slowdown.ratio.high)));
         }
         const Slowdown& worst = slowdowns.front();
         diagnosis.findings.push_back(
             {.id = id,
              .headline =
                  fmt::format("Beside our own {} load, {} on {} takes {} as long", label_of(worst.load),
-                             worst.workload, session.label_of(device), times(worst.ratio.median)),
+                             worst.workload, session.label_of(device), factor_text(worst.ratio.median)),
              .evidence = fmt::format(
                  "Alternating with and without each load showed a slowdown in {} of {}. The largest, "
                  "with 95% intervals: {}.",

@@ -16,6 +16,13 @@ void check_idle_wake(const Session& session, Diagnosis& diagnosis);
 void check_clock_ramp(const Session& session, Diagnosis& diagnosis);
 void check_thermal(const Session& session, Diagnosis& diagnosis);
 void check_power_cap(const Session& session, Diagnosis& diagnosis);
+// These explain figures, and so come after those above, and pass over the points that they call disturbed.
+void check_first_use(const Session& session, Diagnosis& diagnosis);
+void check_crossover(const Session& session, Diagnosis& diagnosis);
+void check_host_memory(const Session& session, Diagnosis& diagnosis);
+void check_link_rate(const Session& session, Diagnosis& diagnosis);
+void check_gemm_layout(const Session& session, Diagnosis& diagnosis);
+void check_gemm_shape(const Session& session, Diagnosis& diagnosis);
 void check_interference(const Session& session, Diagnosis& diagnosis);
 void check_rerun(const Session& session, Diagnosis& diagnosis);
 

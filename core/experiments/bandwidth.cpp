@@ -1,7 +1,6 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/measure/bench.hpp"
-
-#include <fmt/core.h>
+#include "core/measure/transfer_problem.hpp"
 
 #include <bit>
 
@@ -17,47 +16,57 @@ std::vector<std::uint64_t> sizes(const Scope& scope, bool on_link) {
     return scope.amounts("size", geometric(std::max(smallest, 4 * kib), largest, scope.by_preset(8, 4, 2)));
 }
 
-std::vector<Params> points(const Scope& scope) {
-    std::vector<std::string> over_link;
-    std::vector<std::string> on_device;
-    for (const auto& direction : scope.choices("direction", all_names<Direction>())) {
-        (crosses_link(enumerator<Direction>(direction)) ? over_link : on_device).push_back(direction);
-    }
-    std::vector<Params> all;
+using Words = std::vector<std::string>;
+
+void add_link_points(const Scope& scope, const Words& directions, std::vector<Params>& all) {
+    const Words memories = scope.in_depth() ? all_names<HostMemory>() : Words{"pageable", "pinned"};
     for (const auto size : sizes(scope, true)) {
-        for (const auto& direction : over_link) {
-            for (const auto& memory : scope.choices("memory", all_names<HostMemory>())) {
+        for (const auto& direction : directions) {
+            // Only pinned copies can overlap.
+            for (const auto& memory :
+                 scope.choices("memory", direction == "both" ? Words{"pinned"} : memories)) {
                 all.push_back({{"direction", direction}, {"memory", memory}, {"size", size}});
             }
         }
     }
+}
+
+void add_device_points(const Scope& scope, const Words& directions, std::vector<Params>& all) {
+    const Words engines =
+        scope.choices("engine", scope.in_depth() ? Words{"driver", "kernel"} : Words{"driver"});
     for (const auto size : sizes(scope, false)) {
-        for (const auto& direction : on_device) {
-            all.push_back({{"direction", direction}, {"size", size}});
+        for (const auto& direction : directions) {
+            for (const auto& engine : direction == "copy" ? engines : Words{"driver"}) {
+                Params& params = all.emplace_back(Params{{"direction", direction}, {"size", size}});
+                if (engine == "kernel") {
+                    params["engine"] = engine;
+                }
+            }
         }
     }
+}
+
+std::vector<Params> points(const Scope& scope) {
+    Words over_link;
+    Words on_device;
+    for (const auto& direction :
+         scope.choices("direction", scope.in_depth() ? all_names<Direction>()
+                                                     : Words{"upload", "download", "read", "copy"})) {
+        (crosses_link(enumerator<Direction>(direction)) ? over_link : on_device).push_back(direction);
+    }
+    std::vector<Params> all;
+    add_link_points(scope, over_link, all);
+    add_device_points(scope, on_device, all);
     return all;
 }
 
 Footprint footprint(const Params& params) {
     const std::uint64_t size = amount(params, "size");
     const auto direction = choice_as<Direction>(params, "direction");
-    // On the host: the input, the output read back, and the far end of a transfer.
-    return {.device_buffers = std::vector(direction == Direction::copy ? 2 : 1, size),
-            .host_bytes = size * (crosses_link(direction) ? 3 : 2)};
-}
-
-void verify(const TransferSpec& spec, std::span<const std::byte> output) {
-    if (spec.direction == Direction::read) {
-        if (word_sum(output) != word_sum(spec.data)) {
-            throw WrongResult(
-                fmt::format("the words read add up to {}, not {}", word_sum(output), word_sum(spec.data)));
-        }
-    } else if (output.size() != spec.data.size() ||
-               std::memcmp(output.data(), spec.data.data(), output.size()) != 0) {
-        throw WrongResult(fmt::format("the destination differs from the source at byte {}",
-                                      std::ranges::mismatch(output, spec.data).in1 - output.begin()));
-    }
+    const std::uint64_t buffers = counted_bytes(direction, 1);
+    // On the host: the input, and for each direction over the link its far end and the output read back.
+    return {.device_buffers = std::vector(buffers, size),
+            .host_bytes = size * (crosses_link(direction) ? 1 + 2 * buffers : 2)};
 }
 
 Measurement measure(const Params& params, Bench& bench) {
@@ -67,15 +76,17 @@ Measurement measure(const Params& params, Bench& bench) {
     const TransferSpec spec{
         .direction = direction,
         .memory = on_link ? choice_as<HostMemory>(params, "memory") : HostMemory::pageable,
-        .data = bench.input(std::to_string(size), [&] { return random_bytes(size); }).span()};
+        .data = bench.input(std::to_string(size), [&] { return random_bytes(size); }).span(),
+        .by_kernel = choice_if_any(params, "engine") == "kernel"};
     const auto workload = bench.prepare(spec);
     const Reading reading = on_link ? &Timing::round_trip_s : &Timing::device_s;
     Samples samples = bench.sample(*workload, reading, on_link ? Repeats::one : Repeats::as_needed);
-    verify(spec, bench.output_of(*workload));
-
-    // A copy crosses the memory bus twice; counting both makes it comparable with the bus's limit.
-    const double bytes = static_cast<double>(size) * (direction == Direction::copy ? 2 : 1);
-    samples.measurement.metrics = {throughput_metric(samples, reading, bytes, Unit::bytes_per_second)};
+    if (on_link && size >= mib) { // at once, before the links slow down again
+        samples.measurement.path = bench.instruments().card_path();
+    }
+    check_transfer(spec, bench.output_of(*workload));
+    samples.measurement.metrics = {throughput_metric(
+        samples, reading, static_cast<double>(counted_bytes(direction, size)), Unit::bytes_per_second)};
     return samples.measurement;
 }
 
@@ -106,22 +117,31 @@ Experiment bandwidth_experiment() {
                         .label = "Size",
                         .help = "bytes moved at a time",
                         .unit = Unit::bytes,
-                        .max = 1024 * gib}},
+                        .max = 1024 * gib},
+                       {.name = "engine",
+                        .label = "Engine",
+                        .help = "who makes a copy within the device",
+                        .choices = {"driver", "kernel"}}},
         .metrics = {{"throughput", "Throughput", Unit::bytes_per_second, Better::higher}},
-        .views = {{.title = "Upload",
-                   .caption =
-                       "Host to device, one blocking copy at a time. Small copies are bound by latency; "
-                       "a GPU's driver passes pageable memory through a buffer of its own.",
-                   .subject = throughput({{"direction", {"upload"}}}, Ceiling::link)},
-                  {.title = "Download",
-                   .caption = "Device to host, one blocking copy at a time.",
-                   .subject = throughput({{"direction", {"download"}}}, Ceiling::link)},
-                  {.title = "On device",
-                   .caption =
-                       "A copy counts each byte twice, read and written. Sizes that fit the cache can pass "
-                       "the memory's limit. Small ones show the cost of a launch, which through OpenCL "
-                       "includes the driver's submission.",
-                   .subject = throughput({{"direction", {"read", "copy"}}}, Ceiling::memory)}},
+        .views =
+            {{.title = "Upload",
+              .caption = "Host to device, one blocking copy at a time. Small copies are bound by latency; "
+                         "a GPU's driver passes pageable memory through a buffer of its own. Mapped memory "
+                         "is read by a kernel on CUDA, and copied into by the host on OpenCL.",
+              .subject = throughput({{"direction", {"upload"}}}, Ceiling::link)},
+             {.title = "Download",
+              .caption = "Device to host, one blocking copy at a time.",
+              .subject = throughput({{"direction", {"download"}}}, Ceiling::link)},
+             {.title = "Both ways",
+              .caption = "An upload and a download at once, counted together. A link has its whole rate in "
+                         "each direction.",
+              .subject = throughput({{"direction", {"both"}}}, Ceiling::both_ways)},
+             {.title = "On device",
+              .caption = "A copy counts each byte twice, read and written, and a triad three times. Sizes "
+                         "that fit the cache can pass "
+                         "the memory's limit. Small ones show the cost of a launch, which through OpenCL "
+                         "includes the driver's submission.",
+              .subject = throughput({{"direction", {"read", "write", "copy", "triad"}}}, Ceiling::memory)}},
         .headlines = {{"Upload", throughput({{"direction", {"upload"}}}, Ceiling::link, Pick::largest)},
                       {"Download", throughput({{"direction", {"download"}}}, Ceiling::link, Pick::largest)},
                       {"Device read", throughput({{"direction", {"read"}}}, Ceiling::memory, Pick::largest)}},

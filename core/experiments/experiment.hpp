@@ -20,7 +20,8 @@ struct Parameter {
     Unit unit = Unit::count;
     std::uint64_t min = 1;
     std::uint64_t max = 0;
-    std::string symbol; ///< For a count of some unit: "ms".
+    std::string symbol;   ///< For a count of some unit: "ms".
+    std::string in_words; ///< For a label in which the value alone would be unclear: "{} sums".
 
     /// Choices are read in any case. Throws InputError.
     [[nodiscard]] Value parse(std::string_view text) const;
@@ -48,6 +49,7 @@ struct Scope {
     Preset preset = Preset::quick;
     const DeviceInfo* device = nullptr;
     Settings settings;
+    bool named = false; ///< The user asked for this test, and not for a check of everything.
 
     /// The user's values for the parameter, or else `defaults`.
     [[nodiscard]] std::vector<std::uint64_t> amounts(std::string_view name,
@@ -59,6 +61,11 @@ struct Scope {
     [[nodiscard]] T by_preset(T quick, T standard, T thorough) const {
         return preset == Preset::quick ? quick : preset == Preset::standard ? standard : thorough;
     }
+    /// With nothing set, a test adds points of its own choosing to the combinations of its defaults.
+    [[nodiscard]] bool curated() const { return settings.empty(); }
+    /// Those that take long are left out of the quick check of everything.
+    [[nodiscard]] bool in_depth() const { return curated() && (named || preset != Preset::quick); }
+    [[nodiscard]] bool on_cuda() const { return device->api == "CUDA"; }
     [[nodiscard]] bool on_cpu() const { return device->kind == DeviceKind::cpu; }
     /// The largest buffer that a preset may ask for, so that default points fit small devices too.
     [[nodiscard]] std::uint64_t roomy_bytes() const {

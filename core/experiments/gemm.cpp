@@ -1,6 +1,8 @@
 #include "core/experiments/catalogue.hpp"
+#include "core/experiments/gemm_points.hpp"
 #include "core/measure/bench.hpp"
 #include "core/measure/gemm_problem.hpp"
+#include "core/measure/paired.hpp"
 
 #include <fmt/core.h>
 
@@ -9,57 +11,6 @@ namespace {
 
 constexpr std::uint64_t largest_side = 1 << 20;
 
-std::vector<std::string> layouts() {
-    return {"NN", "NT", "TN", "TT"};
-}
-
-/// Squares, unless the user sets sides. A side that is not set follows the first one that is.
-std::vector<Params> shapes(const Scope& scope) {
-    const std::uint64_t largest =
-        scope.on_cpu() ? scope.by_preset(512, 1024, 2048) : scope.by_preset(4096, 8192, 8192);
-    auto squares = geometric(scope.on_cpu() ? 128 : scope.by_preset(1024, 256, 128), largest, 2);
-    std::erase_if(squares,
-                  [&](std::uint64_t side) { return side * side * sizeof(float) > scope.roomy_bytes(); });
-
-    const std::array<std::string, 3> sides{"m", "n", "k"};
-    const auto* const first_set =
-        std::ranges::find_if(sides, [&](const auto& side) { return scope.settings.contains(side); });
-    const std::string leader = first_set == sides.end() ? "m" : *first_set;
-    std::vector<Params> all;
-    for (const auto lead : scope.amounts(leader, squares)) {
-        const auto values = [&](const std::string& side) {
-            return side == leader ? std::vector{lead} : scope.amounts(side, {lead});
-        };
-        for (const auto m : values("m")) {
-            for (const auto n : values("n")) {
-                for (const auto k : values("k")) {
-                    all.push_back({{"m", m}, {"n", n}, {"k", k}});
-                }
-            }
-        }
-    }
-    return all;
-}
-
-std::vector<Params> points(const Scope& scope) {
-    const auto types =
-        scope.device->api == "CUDA" ? all_names<ElementType>() : std::vector<std::string>{"fp32"};
-    std::vector<Params> all;
-    for (const auto& type : scope.choices("type", types)) {
-        for (Params params : shapes(scope)) {
-            for (const auto& fill : scope.choices("fill", {"random"})) {
-                for (const auto& layout : scope.choices("layout", layouts())) {
-                    params["type"] = type;
-                    params["fill"] = fill;
-                    params["layout"] = layout;
-                    all.push_back(params);
-                }
-            }
-        }
-    }
-    return all;
-}
-
 GemmShape shape_of(const Params& params) {
     const std::string& layout = choice(params, "layout");
     return {.m = amount(params, "m"),
@@ -67,51 +18,170 @@ GemmShape shape_of(const Params& params) {
             .k = amount(params, "k"),
             .transpose_a = layout.starts_with('T'),
             .transpose_b = layout.ends_with('T'),
-            .type = choice_as<ElementType>(params, "type")};
+            .type = choice_as<ElementType>(params, "type"),
+            .fp16_sums = choice_if_any(params, "accumulator") == "fp16"};
+}
+
+/// A row-major matrix is its own transpose to BLAS, so row-major C = A B is asked for as B A.
+GemmSpec spec_of(const GemmOperands& operands, GemmShape shape, const Params& params) {
+    if (choice_if_any(params, "order") != "row") {
+        return operands.spec(shape);
+    }
+    std::swap(shape.m, shape.n);
+    std::swap(shape.transpose_a, shape.transpose_b);
+    return {shape, operands.b.span(), operands.a.span()};
+}
+
+double flop_of(const GemmShape& shape) {
+    return 2 * static_cast<double>(shape.m * shape.n) * static_cast<double>(shape.k);
+}
+
+/// With every side a multiple of 16 bytes, as the fast kernels need; nothing if that is so already.
+std::optional<GemmShape> padded(GemmShape shape) {
+    const std::uint64_t step = 16 / size_of(shape.type);
+    const bool aligned = shape.m % step == 0 && shape.n % step == 0 && shape.k % step == 0;
+    for (std::uint64_t* side : {&shape.m, &shape.n, &shape.k}) {
+        *side = (*side + step - 1) / step * step;
+    }
+    return aligned ? std::nullopt : std::optional(shape);
 }
 
 Footprint footprint(const Params& params) {
     const GemmShape shape = shape_of(params);
     const std::uint64_t a = shape.m * shape.k * size_of(shape.type);
     const std::uint64_t b = shape.k * shape.n * size_of(shape.type);
-    return {.device_buffers = {a, b, shape.c_bytes()}, .host_bytes = 2 * (a + b) + shape.c_bytes()};
+    const std::uint64_t c = shape.c_bytes();
+    if (params.contains("algorithm") || padded(shape)) {
+        return {.device_buffers = {a, b, c, a, b, c}, .host_bytes = 3 * (a + b) + c};
+    }
+    return {.device_buffers = {a, b, c}, .host_bytes = 2 * (a + b) + c};
+}
+
+/// Samples `workload`, and in turn with it `other` if there is one, which gives the metric `other_id`.
+Measurement sample(Workload& workload, const std::optional<GemmSpec>& other, const char* other_id,
+                   double flop, Bench& bench) {
+    // A large product drives a card into its power cap within some tens of milliseconds. Sampled across that
+    // step, equal layouts would differ by when it came.
+    const double warm_up_s = flop >= 2e10 ? 0.25 : 0;
+    const auto rate_of = [flop](const Samples& samples) {
+        return throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second);
+    };
+    if (!other) {
+        Samples samples = bench.sample(workload, &Timing::device_s, Repeats::as_needed, warm_up_s);
+        samples.measurement.metrics = {rate_of(samples)};
+        return samples.measurement;
+    }
+    const auto second = bench.prepare(*other);
+    Paired pair(workload, *second);
+    Samples samples = bench.sample(pair, &Timing::device_s, Repeats::as_needed, warm_up_s);
+    check_rounded_product(*other, bench.output_of(*second));
+    samples.measurement.metrics = {rate_of(samples), rate_of(pair.second_samples())};
+    samples.measurement.metrics.back().id = other_id;
+    return samples.measurement;
 }
 
 Measurement measure(const Params& params, Bench& bench) {
     const GemmShape shape = shape_of(params);
-    const std::string& fill = choice(params, "fill");
-    const auto key = fmt::format("{} {} {} {} {}", shape.m, shape.n, shape.k, name_of(shape.type), fill);
+    const Fill fill = choice(params, "fill") == "zeros" ? Fill::zeros : Fill::random;
+    const auto key =
+        fmt::format("{} {} {} {} {}", shape.m, shape.n, shape.k, name_of(shape.type), choice(params, "fill"));
     const auto& [timed, exact] = bench.input(key, [&] {
-        return std::pair(make_operands(shape, fill == "zeros" ? Fill::zeros : Fill::random),
-                         make_operands(shape, Fill::small_integers));
+        return std::pair(make_operands(shape, fill), make_operands(shape, Fill::small_integers));
     });
 
-    // A large product drives a card into its power cap within some tens of milliseconds. Sampled across that
-    // step, equal layouts would differ by when it came.
-    const double flop = 2 * static_cast<double>(shape.m * shape.n) * static_cast<double>(shape.k);
-    auto workload = bench.prepare(timed.spec(shape));
-    Samples samples = bench.sample(*workload, &Timing::device_s, Repeats::as_needed, flop >= 2e10 ? 0.25 : 0);
-    check_rounded_product(timed.spec(shape), bench.output_of(*workload));
+    GemmSpec spec = spec_of(timed, shape, params);
+    const bool search = choice_if_any(params, "algorithm") == "search";
+    std::optional<GemmSpec> other;
+    std::optional<GemmOperands> padded_operands;
+    if (search) {
+        other = spec;
+        spec.candidate = GemmSpec::fastest_candidate;
+    } else if (const auto larger = padded(shape); larger && bench.device().api == "CUDA") {
+        other = spec_of(padded_operands.emplace(make_operands(*larger, fill)), *larger, params);
+    }
+    auto workload = bench.prepare(spec);
+    Measurement measurement = sample(*workload, other, search ? "default" : "padded", flop_of(shape), bench);
+    check_rounded_product(spec, bench.output_of(*workload));
+    measurement.call = workload->call();
 
     // A bound on rounding can be afforded for a few elements only, and says little about a product of zeros.
+    spec = spec_of(exact, shape, params);
+    spec.candidate = workload->candidate();
     workload.reset();
-    workload = bench.prepare(exact.spec(shape));
+    workload = bench.prepare(spec);
     workload->spoil_output();
     Timing unused;
     workload->take({&unused, 1}, 1);
-    check_exact_product(exact.spec(shape), bench.output_of(*workload));
-
-    samples.measurement.metrics = {
-        throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second)};
-    return samples.measurement;
+    check_exact_product(spec, bench.output_of(*workload));
+    return measurement;
 }
 
-Subject throughput(Filter filter, Pick pick = Pick::all) {
-    return {.metrics = {"throughput"}, .filter = std::move(filter), .x = {"m", "n", "k"}, .pick = pick};
+/// Of the library's default calls.
+Subject throughput(Filter filter, Pick pick = Pick::all, bool (*keeps)(const Params&) = nullptr) {
+    filter["algorithm"] = {""};
+    return {.metrics = {"throughput"},
+            .filter = std::move(filter),
+            .x = {"m", "n", "k"},
+            .pick = pick,
+            .keeps = keeps};
+}
+
+bool has_cliff_sides(const Params& params) {
+    return amount_if_any(params, "n") == cliff_side && amount_if_any(params, "k") == cliff_side;
+}
+
+bool is_no_cliff(const Params& params) {
+    return !has_cliff_sides(params) || amount_if_any(params, "m") == cliff_side;
+}
+
+std::vector<View> views() {
+    Subject cliffs = throughput({{"type", {"fp16"}}, {"layout", {"NN"}}}, Pick::all, has_cliff_sides);
+    cliffs.x = {"m"};
+    return {{.title = "fp32",
+             .caption = "CUDA runs cuBLAS. OpenCL runs the workbench's own tiled kernel, which is no tuned "
+                        "library: a gap between them is the "
+                        "kernel's, not the API's.",
+             .subject = throughput({{"type", {"fp32"}}})},
+            {.title = "fp16",
+             .caption = "cuBLAS with fp32 sums, on tensor cores where the card has them. CUDA devices only.",
+             .subject = throughput({{"type", {"fp16"}}, {"accumulator", {""}}}, Pick::all, is_no_cliff)},
+            {.title = "Layouts",
+             .caption = "N reads a matrix as stored and T transposed; A comes first. A cell is darker the "
+                        "further it falls behind the best "
+                        "layout of its device, type and shape.",
+             .kind = ViewKind::heat_map,
+             .subject = throughput({{"type", {"fp16", "fp32"}}}, Pick::all, is_no_cliff)},
+            {.title = "Types",
+             .caption = "Each device's largest shape as TN, the one layout that every type has. int8 counts "
+                        "integer operations.",
+             .kind = ViewKind::bars,
+             .subject = throughput({{"layout", {"TN"}}}, Pick::largest)},
+            {.title = "Cliffs",
+             .caption = "fp16 with n = k = 2048. Where m is no multiple of 8, a slower kernel runs; where "
+                        "one more tile starts a new wave, most of "
+                        "the card waits for it. CUDA devices only.",
+             .subject = cliffs,
+             .even_x = true},
+            {.title = "Search",
+             .caption = "The fastest of cuBLASLt's candidates, timed afresh in turn with cuBLAS's default. "
+                        "CUDA devices only.",
+             .kind = ViewKind::bars,
+             .subject = {.metrics = {"throughput", "default"}, .x = {"m", "n", "k"}}},
+            {.title = "Kernels",
+             .caption = "What each call launched. Waves are tiles, times split-K, per SM; Filled is the "
+                        "share of the SMs that have a tile, "
+                        "averaged over the waves.",
+             .kind = ViewKind::calls,
+             .subject = {.metrics = {"throughput"}, .x = {"m", "n", "k"}}}};
 }
 
 Parameter side(const std::string& name, const std::string& help) {
     return {.name = name, .label = name, .help = help, .max = largest_side};
+}
+
+Headline headline(const std::string& type) {
+    return {"GEMM " + type,
+            throughput({{"type", {type}}, {"fill", {"random"}}, {"accumulator", {""}}}, Pick::largest), true};
 }
 
 } // namespace
@@ -120,41 +190,42 @@ Experiment gemm_experiment() {
     return {
         .id = "gemm",
         .title = "GEMM",
-        .question = "How fast does it multiply matrices, and does the layout matter?",
+        .question = "How fast does it multiply matrices, and what slows it?",
         .parameters = {{.name = "type",
                         .label = "Type",
-                        .help = "the elements of A, B and C; sums are fp32; OpenCL has fp32 only",
+                        .help = "the elements of A and B; OpenCL has fp32 only",
                         .choices = all_names<ElementType>()},
                        {.name = "layout",
                         .label = "Layout",
-                        .help = "whether A and B are transposed; column-major, as in BLAS",
-                        .choices = layouts()},
+                        .help = "whether A and B are transposed, as in BLAS",
+                        .choices = gemm_layouts()},
                        side("m", "rows of C; a side that is not set follows the first that is"),
                        side("n", "columns of C"),
                        side("k", "terms in each sum"),
                        {.name = "fill",
                         .label = "Fill",
                         .help = "zeros draw less power than real data, and so can run faster",
-                        .choices = {"random", "zeros"}}},
-        .metrics = {{"throughput", "Throughput", Unit::flop_per_second, Better::higher}},
-        .views =
-            {{.title = "fp32",
-              .caption = "CUDA runs cuBLAS. OpenCL runs the workbench's own tiled kernel, which is no tuned "
-                         "library: a gap between them is the kernel's, not the API's.",
-              .subject = throughput({{"type", {"fp32"}}})},
-             {.title = "fp16",
-              .caption = "cuBLAS with fp32 sums, on tensor cores where the card has them. CUDA devices only.",
-              .subject = throughput({{"type", {"fp16"}}})},
-             {.title = "Layouts",
-              .caption =
-                  "Each device's largest shape. N reads a matrix as stored and T transposed; A comes first.",
-              .kind = ViewKind::bars,
-              .subject = throughput({}, Pick::largest)}},
-        .headlines = {{"GEMM fp16", throughput({{"type", {"fp16"}}, {"fill", {"random"}}}, Pick::largest),
-                       true},
-                      {"GEMM fp32", throughput({{"type", {"fp32"}}, {"fill", {"random"}}}, Pick::largest),
-                       true}},
-        .points = points,
+                        .choices = {"random", "zeros"}},
+                       {.name = "accumulator",
+                        .label = "Sums",
+                        .help = "for fp16; with fp16 sums it is cublasHgemm",
+                        .choices = {"fp32", "fp16"},
+                        .in_words = "{} sums"},
+                       {.name = "order",
+                        .label = "Order",
+                        .help = "row-major data is passed with the operands swapped",
+                        .choices = {"column", "row"},
+                        .in_words = "{}-major"},
+                       {.name = "algorithm",
+                        .label = "Algorithm",
+                        .help = "cuBLAS's own choice, or the fastest of cuBLASLt's candidates",
+                        .choices = {"default", "search"}}},
+        .metrics = {{"throughput", "Throughput", Unit::flop_per_second, Better::higher},
+                    {"padded", "If padded", Unit::flop_per_second, Better::higher},
+                    {"default", "By default", Unit::flop_per_second, Better::higher}},
+        .views = views(),
+        .headlines = {headline("fp16"), headline("fp32")},
+        .points = gemm_points,
         .footprint = footprint,
         .measure = measure,
     };

@@ -1,6 +1,5 @@
 #include "core/experiments/borrowing.hpp"
 #include "core/measure/interleaving.hpp"
-#include "core/measure/statistics.hpp"
 
 #include <fmt/core.h>
 
@@ -56,10 +55,6 @@ Borrowed borrowed_for(const std::string& workload, const DeviceInfo& device) {
             fmt::format(", {}{}", format_exact(size, Unit::bytes), upload ? " pageable" : "")};
 }
 
-Metric metric_of(const char* id, Unit unit, const std::vector<double>& samples) {
-    return {.id = id, .unit = unit, .samples = samples, .summary = summarise(samples)};
-}
-
 Measurement measure(const Params& params, Bench& bench) {
     const Borrowed borrowed = borrowed_for(choice(params, "workload"), bench.device());
     Rounds rounds;
@@ -71,9 +66,9 @@ Measurement measure(const Params& params, Bench& bench) {
     std::vector<double> ratios(rounds.quiet_s.size());
     std::ranges::transform(rounds.loaded_s, rounds.quiet_s, ratios.begin(), std::divides{});
     measurement.method += borrowed.size;
-    measurement.metrics = {metric_of("slowdown", Unit::ratio, ratios),
-                           metric_of("quiet", Unit::seconds, rounds.quiet_s),
-                           metric_of("loaded", Unit::seconds, rounds.loaded_s)};
+    measurement.metrics = {make_metric("slowdown", Unit::ratio, ratios),
+                           make_metric("quiet", Unit::seconds, rounds.quiet_s),
+                           make_metric("loaded", Unit::seconds, rounds.loaded_s)};
     return measurement;
 }
 

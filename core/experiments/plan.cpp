@@ -153,7 +153,8 @@ std::vector<Point> make_plan(const Request& request, const Inventory& inventory)
             continue;
         }
         for (const auto& [experiment, settings] : tests) {
-            for (Params& params : experiment->points({request.preset, &device, settings})) {
+            for (Params& params :
+                 experiment->points({request.preset, &device, settings, !request.tests.empty()})) {
                 points.push_back({experiment->id, device.id, std::move(params)});
             }
             if (points.size() > most_points) {

@@ -43,7 +43,7 @@ std::vector<Params> points(const Scope& scope) {
             add_idle_points(scope, all);
             continue;
         }
-        for (const auto& type : scope.choices("type", {scope.device->api == "CUDA" ? "fp16" : "fp32"})) {
+        for (const auto& type : scope.choices("type", {scope.on_cuda() ? "fp16" : "fp32"})) {
             add_load_points(scope, phase, type, all);
         }
     }

@@ -9,9 +9,9 @@ namespace {
 
 void check_point(const Point& point, Preset preset, const Inventory& here) {
     Request request{{point.test}, {point.device}, preset};
-    for (const auto& [name, value] : point.params) {
+    for (const auto& entry : point.params) {
         request.settings.push_back(std::visit(
-            [&name = name](const auto& content) { return fmt::format("{}={}", name, content); }, value));
+            [&](const auto& content) { return fmt::format("{}={}", entry.first, content); }, entry.second));
     }
     if (std::ranges::count(make_plan(request, here), point) == 0) {
         throw InputError(fmt::format("this release cannot repeat the point: {}", command_line(request)));

@@ -1,20 +1,20 @@
 #pragma once
 
-#include <map>
-#include <string>
+#include "core/model/params.hpp"
+
 #include <vector>
 
 // How an experiment wants its results shown. core/views turns these declarations into charts and figures.
 namespace gpuwb {
 
-/// Keeps the points whose named parameters have one of the listed values.
+/// Keeps the points whose named parameters have one of the listed values; "" stands for absent.
 using Filter = std::map<std::string, std::vector<std::string>>;
 
 /// Which of a device's points to keep, by the product of the `x` parameters.
 enum class Pick { all, smallest, largest };
 
 /// The hardware limit that a metric is held against.
-enum class Ceiling { none, link, memory, power, clock };
+enum class Ceiling { none, link, both_ways, memory, power, clock };
 
 /// The results that a view or a headline is about.
 struct Subject {
@@ -23,12 +23,16 @@ struct Subject {
     std::vector<std::string> x; ///< One numeric parameter, several that make a shape, or none.
     Pick pick = Pick::all;
     Ceiling ceiling = Ceiling::none;
+    bool (*keeps)(const Params&) = nullptr; ///< A condition that the filter cannot express.
 };
 
 enum class ViewKind {
     sweep,        ///< Median and spread against `x`.
     distribution, ///< A histogram of each point's samples.
     bars,         ///< One bar for each point and metric.
+    stack,        ///< One bar for each point, with its metrics end to end.
+    heat_map,     ///< A row for each device and variant, against `x`.
+    calls,        ///< A table of the kernels that each point launched.
     timeline      ///< Each point's samples against the time at which they were taken.
 };
 
@@ -39,6 +43,7 @@ struct View {
     ViewKind kind = ViewKind::sweep;
     Subject subject;
     bool log_y = false;
+    bool even_x = false; ///< A sweep's values stand side by side, whatever their distance.
 };
 
 /// A figure for the overview: each device's best among the subject's points.

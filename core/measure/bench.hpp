@@ -15,6 +15,11 @@ struct Instruments {
     bool probes = false; ///< Whether the device's probe may be run.
     std::function<std::optional<double>()> throttled_s = [] { return std::nullopt; };
     std::function<std::optional<GpuSample>()> gpu_sample = [] { return std::nullopt; };
+    std::function<CardPath()> card_path = [] { return CardPath{}; };
+    /// Opens the device in a new process and launches once there; gives each step's time as a metric.
+    std::function<std::vector<Metric>()> start_cold = []() -> std::vector<Metric> {
+        throw Unsupported("no process can be started here");
+    };
     /// Returns once the load is at work, or has stopped. Throws Unsupported if it cannot run here.
     std::function<void(LoadKind, bool on)> switch_load = [](LoadKind, bool) {
         throw Unsupported("no load can be started here");

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <mutex>
 
@@ -19,20 +18,48 @@ struct Matrix {
     std::uint64_t rows = 0;
     std::uint64_t columns = 0;
     bool transposed = false;
+    bool is_output = false;
 
-    [[nodiscard]] float stored(std::uint64_t index) const {
-        return type == ElementType::fp16 ? from_half(element<std::uint16_t>(bytes, index))
-                                         : element<float>(bytes, index);
+    [[nodiscard]] double stored(std::uint64_t index) const {
+        return is_output ? load_output(type, bytes, index) : load_element(type, bytes, index);
     }
     [[nodiscard]] double at(std::uint64_t row, std::uint64_t column) const {
         return stored(transposed ? row * columns + column : column * rows + row);
     }
 };
 
+/// The relative errors that a product may have.
+struct Rounding {
+    double output = 0; ///< Of storing the result, and split-K's partial sums; and of sums kept in that type.
+    double sums = 0;   ///< Of adding up, as a share of the terms' magnitudes. Tensor cores truncate.
+};
+
+Rounding rounding_of(const GemmShape& shape) {
+    const double steps = 4 * std::sqrt(static_cast<double>(shape.k)) + 8;
+    switch (shape.type) {
+    case ElementType::fp16:
+        return {shape.fp16_sums ? 0x1p-13 * steps : 0x1p-10, steps * 0x1p-24};
+    case ElementType::bf16:
+        return {0x1p-7, steps * 0x1p-24};
+    case ElementType::fp8: // whose tensor cores keep about 14 bits
+        return {0x1p-7, 0x1p-11};
+    case ElementType::fp64:
+        return {0x1p-52, steps * 0x1p-52};
+    case ElementType::int8:
+        return {};
+    case ElementType::tf32:
+        return {0x1p-23, steps * 0x1p-22};
+    case ElementType::fp32:
+        break;
+    }
+    return {0x1p-23, steps * 0x1p-24};
+}
+
 struct Product {
     Matrix a;
     Matrix b;
     Matrix c;
+    Rounding rounding;
 };
 
 Product matrices_of(const GemmSpec& spec, std::span<const std::byte> c) {
@@ -42,7 +69,8 @@ Product matrices_of(const GemmSpec& spec, std::span<const std::byte> c) {
     }
     return {{spec.a, shape.type, shape.m, shape.k, shape.transpose_a},
             {spec.b, shape.type, shape.k, shape.n, shape.transpose_b},
-            {c, shape.type, shape.m, shape.n}};
+            {c, shape.type, shape.m, shape.n, false, true},
+            rounding_of(shape)};
 }
 
 template <class Generate>
@@ -52,13 +80,7 @@ RawArray<std::byte> generate_elements(std::uint64_t count, ElementType type, std
     const auto bytes = array.span();
     in_parallel(count, [&](std::uint64_t begin, std::uint64_t end) {
         for (std::uint64_t i = begin; i < end; ++i) {
-            const float value = generate(random_at(seed, i));
-            if (type == ElementType::fp16) {
-                const std::uint16_t half = to_half(value);
-                std::memcpy(&bytes[i * sizeof half], &half, sizeof half);
-            } else {
-                std::memcpy(&bytes[i * sizeof value], &value, sizeof value);
-            }
+            store_element(type, generate(random_at(seed, i)), bytes, i);
         }
     });
     return array;
@@ -86,12 +108,9 @@ void check_element(const Product& product, std::uint64_t row, std::uint64_t colu
         magnitude += std::abs(term);
         squares += term * term;
     }
-    // Rounding to the output type, of the result and of split-K's partial sums; then fp32 accumulation, which
-    // tensor cores truncate. The last term is fp16's smallest step.
-    const double output_step = product.c.type == ElementType::fp16 ? 0x1p-10 : 0x1p-23;
-    const double accumulation = (4 * std::sqrt(static_cast<double>(product.a.columns)) + 8) * 0x1p-24;
-    const double bound =
-        output_step * (std::abs(sum) + 4 * std::sqrt(squares)) + accumulation * magnitude + 0x1p-24;
+    const double smallest_step = product.c.type == ElementType::fp16 ? 0x1p-24 : 0;
+    const double bound = product.rounding.output * (std::abs(sum) + 4 * std::sqrt(squares)) +
+                         product.rounding.sums * magnitude + smallest_step;
     const double found = product.c.at(row, column);
     if (std::abs(found - sum) > bound) {
         throw WrongResult(
@@ -133,13 +152,15 @@ GemmOperands make_operands(const GemmShape& shape, Fill fill) {
         return both(zero, zero);
     }
     if (fill == Fill::random) {
-        const auto uniform = [](std::uint64_t bits) {
-            return static_cast<float>(static_cast<std::int32_t>(bits)) * 0x1p-31F;
+        const auto uniform = [scale = shape.type == ElementType::int8 ? 127 * 0x1p-31F
+                                                                      : 0x1p-31F](std::uint64_t bits) {
+            return static_cast<float>(static_cast<std::int32_t>(bits)) * scale;
         };
         return both(uniform, uniform);
     }
-    // A sum's deviation is density * sqrt(k), at most 64; fp16 holds whole numbers up to 2048.
-    const double density = std::min(1.0, 64 / std::sqrt(static_cast<double>(shape.k)));
+    // A sum's deviation is density * sqrt(k). fp16 holds whole numbers up to 2048, and bf16 up to 256.
+    const bool to_bf16 = shape.type == ElementType::bf16 || shape.type == ElementType::fp8;
+    const double density = std::min(1.0, (to_bf16 ? 16 : 64) / std::sqrt(static_cast<double>(shape.k)));
     const auto threshold = static_cast<std::uint64_t>(density * 0x1p32);
     const auto sparse = [threshold](int magnitude) {
         return [threshold, magnitude](std::uint64_t bits) {
@@ -154,7 +175,7 @@ GemmOperands make_operands(const GemmShape& shape, Fill fill) {
 void check_rounded_product(const GemmSpec& spec, std::span<const std::byte> c) {
     const Product product = matrices_of(spec, c);
     const GemmShape& shape = spec.shape;
-    check_every_element(product.c, "a number", [](float value) { return std::isfinite(value); });
+    check_every_element(product.c, "a number", [](double value) { return std::isfinite(value); });
     check_element(product, shape.m - 1, shape.n - 1);
     const auto check_some = [&](std::uint64_t begin, std::uint64_t end) {
         for (std::uint64_t i = begin; i < end; ++i) {
@@ -166,8 +187,8 @@ void check_rounded_product(const GemmSpec& spec, std::span<const std::byte> c) {
 
 void check_exact_product(const GemmSpec& spec, std::span<const std::byte> c) {
     const Product product = matrices_of(spec, c);
-    check_every_element(product.c, "a small whole number", [](float value) {
-        return std::abs(value) <= 0x1p24F && value == static_cast<float>(static_cast<std::int32_t>(value));
+    check_every_element(product.c, "a small whole number", [](double value) {
+        return std::abs(value) <= 0x1p24 && value == static_cast<std::int32_t>(value);
     });
     std::vector<std::uint64_t> x(spec.shape.n);
     for (std::uint64_t i = 0; i < x.size(); ++i) {
@@ -179,23 +200,6 @@ void check_exact_product(const GemmSpec& spec, std::span<const std::byte> c) {
         throw WrongResult(
             fmt::format("row {} of a product of small integers is not exact", wrong - found.begin()));
     }
-}
-
-std::uint16_t to_half(float value) {
-    const auto bits = std::bit_cast<std::uint32_t>(value);
-    const std::uint32_t magnitude = bits & 0x7fffffff;
-    constexpr std::uint32_t rebias = (127 - 15) << 23;
-    const std::uint32_t rest = magnitude < rebias + (1 << 23) ? 0 : (magnitude - rebias) >> 13;
-    return static_cast<std::uint16_t>((bits >> 31 << 15) | rest);
-}
-
-float from_half(std::uint16_t bits) {
-    const std::uint32_t sign = static_cast<std::uint32_t>(bits >> 15) << 31;
-    const std::uint32_t shifted = (bits & 0x7fffU) << 13;
-    if ((bits & 0x7c00) == 0x7c00) {
-        return std::bit_cast<float>(sign | 0x7f800000 | shifted);
-    }
-    return std::bit_cast<float>(sign | shifted) * 0x1p112F;
 }
 
 } // namespace gpuwb

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "backends/api/specs.hpp"
+#include "core/measure/elements.hpp"
 #include "core/measure/inputs.hpp"
 
 namespace gpuwb {
 
 enum class Fill {
-    random, ///< Uniform in -1..1.
+    random, ///< Uniform in -1..1, or in -127..127 for int8.
     zeros,
     small_integers ///< Sparse enough for every sum to be exact in the element type.
 };
@@ -27,9 +27,5 @@ void check_rounded_product(const GemmSpec& spec, std::span<const std::byte> c);
 /// For Fill::small_integers: every element must be exactly right. Compares C x with A (B x) for a random x
 /// (Freivalds), which takes quadratic time. Throws WrongResult.
 void check_exact_product(const GemmSpec& spec, std::span<const std::byte> c);
-
-/// IEEE binary16. Encoding rounds towards zero and flushes subnormals; `value` must be in range.
-std::uint16_t to_half(float value);
-float from_half(std::uint16_t bits);
 
 } // namespace gpuwb

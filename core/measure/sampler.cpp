@@ -114,6 +114,11 @@ Samples sample(Workload& workload, Reading reading, Repeats repeats, const Sampl
     return samples;
 }
 
+Metric make_metric(std::string id, Unit unit, std::vector<double> samples) {
+    const Summary summary = summarise(samples);
+    return {std::move(id), unit, std::move(samples), 0, summary};
+}
+
 Metric duration_metric(std::string id, const Samples& samples, Reading reading) {
     return metric_of(std::move(id), Unit::seconds, valid_readings(samples.timings, reading), samples);
 }

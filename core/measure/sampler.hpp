@@ -40,6 +40,8 @@ bool is_settled(const std::vector<Timing>& timings, Reading reading, double tole
 /// How many things of `each_s` fill `total_s`, from 1 to `most`.
 unsigned fitting(double total_s, double each_s, double most);
 
+/// `samples` must not be empty.
+Metric make_metric(std::string id, Unit unit, std::vector<double> samples);
 /// The valid readings as a metric. Throws if there are none.
 Metric duration_metric(std::string id, const Samples& samples, Reading reading);
 /// As duration_metric, of `work` divided by each reading.

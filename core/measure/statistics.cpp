@@ -38,7 +38,8 @@ Summary summarise(std::vector<double> samples) {
             .low = samples.at(outside),
             .high = samples.at(samples.size() - 1 - outside),
             .p10 = quantile(samples, 0.1),
-            .p90 = quantile(samples, 0.9)};
+            .p90 = quantile(samples, 0.9),
+            .p99 = quantile(samples, 0.99)};
 }
 
 } // namespace gpuwb

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/call.hpp"
+#include "core/model/link.hpp"
 #include "core/model/params.hpp"
 #include "core/model/time.hpp"
 #include "core/model/units.hpp"
@@ -31,6 +33,7 @@ struct Summary {
     double high = 0;
     double p10 = 0; ///< `p10` to `p90` is the spread of the samples.
     double p90 = 0;
+    double p99 = 0;
 
     bool operator==(const Summary&) const = default;
 };
@@ -69,6 +72,8 @@ struct Measurement {
     bool settled = false;      ///< The median was as tight and steady as the preset asks.
     std::vector<Metric> metrics;
     Conditions conditions;
+    CardPath path; ///< For a large transfer over the link, read as it ended.
+    Call call;     ///< For a matrix product.
 
     bool operator==(const Measurement&) const = default;
 };

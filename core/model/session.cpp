@@ -1,5 +1,6 @@
 #include "core/model/session.hpp"
 
+#include "core/model/averages.hpp"
 #include "core/model/text.hpp"
 
 namespace gpuwb {
@@ -26,6 +27,39 @@ std::size_t Session::failures() const {
 std::string Session::label_of(const std::string& device_id) const {
     const DeviceInfo* device = find_device(devices, device_id);
     return device != nullptr ? short_label(*device, devices) : device_id;
+}
+
+std::optional<PcieLink> Session::link_during(const Result& result) const {
+    const DeviceInfo* device = find_device(devices, result.point.device);
+    if (device == nullptr || !result.measurement) {
+        return std::nullopt;
+    }
+    // A link slows down when idle, and a short point's one reading may be from after it. So the best counts,
+    // of those during the point and just before.
+    const Span span = result.measurement->span;
+    const GpuSample gpu =
+        gpu_average(telemetry, device->card, {{span.begin_s - 0.5, span.end_s}}).value_or(GpuSample{});
+    const std::vector<Hop>& hops = result.measurement->path.hops;
+    PcieLink slowest{gpu.link_generation.value_or(0), gpu.link_width.value_or(0)};
+    for (const Hop& hop : hops) {
+        const double rate = hop.now.value_or(PcieLink{}).bytes_per_second();
+        if (slowest.bytes_per_second() == 0 ||
+            (&hop != hops.data() && rate > 0 && rate < slowest.bytes_per_second())) {
+            slowest = hop.now.value_or(PcieLink{});
+        }
+    }
+    return slowest.bytes_per_second() > 0 ? std::optional(slowest) : std::nullopt;
+}
+
+std::optional<Tiling> Session::tiling(const Result& result) const {
+    const DeviceInfo* device = find_device(devices, result.point.device);
+    if (device == nullptr || !result.measurement) {
+        return std::nullopt;
+    }
+    const Params& params = result.point.params;
+    const bool swapped = choice_if_any(params, "order") == "row";
+    return tiling_of(result.measurement->call, amount_if_any(params, swapped ? "n" : "m").value_or(0),
+                     amount_if_any(params, swapped ? "m" : "n").value_or(0), device->compute_units);
 }
 
 } // namespace gpuwb

@@ -60,6 +60,10 @@ struct Session {
     [[nodiscard]] std::size_t failures() const;
     /// The device's short_label, or the id if it is not listed.
     [[nodiscard]] std::string label_of(const std::string& device_id) const;
+    /// The slowest link on the way to a result's card, as read under its load and never guessed.
+    [[nodiscard]] std::optional<PcieLink> link_during(const Result& result) const;
+    /// For a result of the `gemm` test.
+    [[nodiscard]] std::optional<Tiling> tiling(const Result& result) const;
     bool operator==(const Session&) const = default;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/link.hpp"
 #include "core/model/names.hpp"
 #include "core/model/time.hpp"
 
@@ -82,8 +83,10 @@ struct GpuSample {
     std::optional<double> busy_share;
     std::optional<std::string> saving_mode; ///< The driver's setting, if it trades speed for power.
     std::vector<GpuClient> others;
-    bool others_complete = false; ///< No process can be missing from `others`.
-    std::optional<bool> in_use;   ///< Our own work has a context on the card.
+    bool others_complete = false;                      ///< No process can be missing from `others`.
+    std::optional<bool> in_use;                        ///< Our own work has a context on the card.
+    std::optional<PcieLink> best_link;                 ///< That the card and its slot both allow.
+    std::optional<std::uint64_t> card_link_generation; ///< That the card alone allows.
 
     bool operator==(const GpuSample&) const = default;
 };

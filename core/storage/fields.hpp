@@ -90,6 +90,40 @@ void fields(Io& io, Conditions& conditions) {
 }
 
 template <class Io>
+void fields(Io& io, PcieLink& link) {
+    io("generation", link.generation);
+    io("width", link.width);
+}
+
+template <class Io>
+void fields(Io& io, Hop& hop) {
+    io("address", hop.address);
+    io("now", hop.now);
+    io("lower_best", hop.lower_best);
+    io("upper_best", hop.upper_best);
+}
+
+template <class Io>
+void fields(Io& io, CardPath& path) {
+    io("hops", path.hops);
+    io("numa_node", path.numa_node);
+    io("thread_numa_node", path.thread_numa_node);
+}
+
+template <class Io>
+void fields(Io& io, KernelLaunch& kernel) {
+    io("name", kernel.name);
+    io("grid", kernel.grid);
+    io("block_threads", kernel.block_threads);
+}
+
+template <class Io>
+void fields(Io& io, Call& call) {
+    io("kernels", call.kernels);
+    io.if_any("configuration", call.configuration);
+}
+
+template <class Io>
 void fields(Io& io, Measurement& measurement) {
     io("method", measurement.method);
     fields(io, measurement.span);
@@ -97,6 +131,8 @@ void fields(Io& io, Measurement& measurement) {
     io("settled", measurement.settled);
     io("metrics", measurement.metrics);
     io.if_any("conditions", measurement.conditions);
+    io.if_any("path", measurement.path);
+    io.if_any("call", measurement.call);
 }
 
 template <class Io>
@@ -165,6 +201,8 @@ void fields(Io& io, GpuSample& sample) {
     io.if_any("others", sample.others);
     io.if_any("others_complete", sample.others_complete);
     io.if_any("in_use", sample.in_use);
+    io.if_any("best_link", sample.best_link);
+    io.if_any("card_link_generation", sample.card_link_generation);
 }
 
 template <class Io>

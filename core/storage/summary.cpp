@@ -16,10 +16,20 @@ void write_metric(JsonWriter out, const Metric& metric) {
     out("count", std::uint64_t{metric.samples.size()});
     out("p10", metric.summary.p10);
     out("p90", metric.summary.p90);
+    out("p99", metric.summary.p99);
     out("invalid", metric.invalid);
 }
 
-void write_result(JsonWriter out, const Result& result, const std::vector<std::string>& flags) {
+void write_tiling(JsonWriter out, const Tiling& tiling) {
+    out("rows", tiling.rows);
+    out("columns", tiling.columns);
+    out("split_k", tiling.split_k);
+    out("waves", tiling.waves);
+    out("filled_share", tiling.filled_share);
+}
+
+void write_result(JsonWriter out, const Session& session, const Result& result,
+                  const std::vector<std::string>& flags) {
     const auto& measurement = result.measurement;
     out.write(result.point);
     out("status", result.status);
@@ -33,6 +43,11 @@ void write_result(JsonWriter out, const Result& result, const std::vector<std::s
         for (const Metric& metric : measurement->metrics) {
             write_metric(metrics.object(metric.id), metric);
         }
+        out.if_any("path", measurement->path);
+        out.if_any("call", measurement->call);
+    }
+    if (const auto tiling = session.tiling(result)) {
+        write_tiling(out.object("tiling"), *tiling);
     }
 }
 
@@ -154,7 +169,7 @@ std::string summary_json(const Session& session) {
     out("devices", session.devices);
     JsonWriter results = out.array("results");
     for (std::size_t i = 0; i < session.results.size(); ++i) {
-        write_result(results.item(), session.results[i], diagnosis.flags(i));
+        write_result(results.item(), session, session.results[i], diagnosis.flags(i));
     }
     write_diagnosis(out, diagnosis);
     out("watch", session.watch);

@@ -1,5 +1,6 @@
 #include "core/system/process.hpp"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -35,13 +36,22 @@ Link make_link() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+std::optional<std::vector<std::string>>& kept_environment() {
+    static std::optional<std::vector<std::string>> kept;
+    return kept;
+}
+
+/// Ends with a null pointer.
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
+}
+
 int spawn(std::vector<std::string> command, const std::array<Link, 3>& streams) {
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& word : command) {
-        arguments.push_back(word.data());
-    }
-    arguments.push_back(nullptr);
+    const std::vector<char*> arguments = pointers_to(command);
+    auto& kept = kept_environment();
+    const std::vector<char*> environment = kept ? pointers_to(*kept) : std::vector<char*>{};
 
     posix_spawn_file_actions_t actions{};
     posix_spawn_file_actions_init(&actions);
@@ -52,7 +62,8 @@ int spawn(std::vector<std::string> command, const std::array<Link, 3>& streams) 
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t pid = -1;
-    const int error = posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(), environ);
+    const int error = posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(),
+                                   kept ? environment.data() : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {
@@ -149,6 +160,13 @@ std::string Process::end(std::chrono::milliseconds grace) {
     exchange(0ms);
     const char* signal_name = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : nullptr;
     return signal_name != nullptr ? signal_name : "exit code " + std::to_string(WEXITSTATUS(status));
+}
+
+void keep_environment_for_children() {
+    std::vector<std::string>& kept = kept_environment().emplace();
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        kept.emplace_back(*entry);
+    }
 }
 
 Descriptor take_standard_output() {

@@ -48,6 +48,10 @@ private:
     std::string error_tail_;
 };
 
+/// From now on, children get the environment as it is at this moment. Call it before a driver is loaded: an
+/// OpenCL loader cuts the list in OCL_ICD_FILENAMES short as it reads it.
+void keep_environment_for_children();
+
 /// The child's side. Standard output is pointed at standard error, and the descriptor returned is the only
 /// way to the real one, so a driver that prints cannot get into the protocol.
 Descriptor take_standard_output();

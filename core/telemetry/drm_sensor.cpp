@@ -2,7 +2,7 @@
 
 #include "core/model/text.hpp"
 #include "core/telemetry/drm_clients.hpp"
-#include "core/telemetry/drm_link.hpp"
+#include "core/telemetry/pci_links.hpp"
 
 #include <fmt/core.h>
 

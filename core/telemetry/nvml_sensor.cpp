@@ -20,7 +20,12 @@ public:
           best_width_(card.number("nvmlDeviceGetMaxPcieLinkWidth")),
           held_{.max_core_clock_mhz =
                     card.number<nvml::GetNumberOf>("nvmlDeviceGetMaxClockInfo", nvml::clock_sm),
-                .default_power_limit_w = watts(card.number("nvmlDeviceGetPowerManagementDefaultLimit"))} {}
+                .default_power_limit_w = watts(card.number("nvmlDeviceGetPowerManagementDefaultLimit")),
+                .card_link_generation = card.number("nvmlDeviceGetGpuMaxPcieLinkGeneration")} {
+        if (best_generation_ && best_width_) {
+            held_.best_link = {*best_generation_, *best_width_};
+        }
+    }
 
     [[nodiscard]] DeviceInfo identity() const override {
         DeviceInfo info{

@@ -3,32 +3,16 @@
 #include "core/model/averages.hpp"
 #include "core/views/selection.hpp"
 
-#include <fmt/core.h>
-
 namespace gpuwb {
 namespace {
 
-/// Per lane and direction, after line encoding and before packet headers: 8b/10b in generations 1 and 2,
-/// 128b/130b up to 5, and 242 bytes of each 256-byte flit in 6.
-constexpr auto lane_bytes_per_second = std::to_array<double>(
-    {2.5e9 / 10, 5e9 / 10, 8e9 * 16 / 130, 16e9 * 16 / 130, 32e9 * 16 / 130, 64e9 / 8 * 242 / 256});
-
-/// Links slow down when idle, so only readings under the point's own load count, and the best of those.
-std::optional<Limit> link_limit(const Session& session, const DeviceInfo& device, Span span) {
-    std::optional<Limit> best;
-    for (const GpuSample& sample : overlapping(session.telemetry.gpu, span)) {
-        const std::uint64_t generation = sample.link_generation.value_or(0);
-        const std::uint64_t width = sample.link_width.value_or(0);
-        if (sample.card != device.card || generation == 0 || generation > lane_bytes_per_second.size() ||
-            width == 0) {
-            continue;
-        }
-        const double rate = lane_bytes_per_second.at(generation - 1) * static_cast<double>(width);
-        if (!best || rate > best->value) {
-            best = {rate, fmt::format("PCIe {} x{}", generation, width)};
-        }
+std::optional<Limit> link_limit(const Session& session, const Result& result, bool both_ways) {
+    const auto link = session.link_during(result);
+    if (!link) {
+        return std::nullopt;
     }
-    return best;
+    return Limit{link->bytes_per_second() * (both_ways ? 2 : 1),
+                 link->name() + (both_ways ? ", both ways" : "")};
 }
 
 std::optional<Limit> memory_limit(const DeviceInfo& device, double bytes) {
@@ -55,8 +39,9 @@ std::optional<Limit> limit_of(const Session& session, const Result& result, cons
                                 : Limit{1e6 * gpu.max_core_clock_mhz.value_or(0), "the clock"};
         return limit.value > 0 ? std::optional(limit) : std::nullopt;
     }
-    return subject.ceiling == Ceiling::link ? link_limit(session, *device, result.measurement->span)
-                                            : memory_limit(*device, x_of(result.point, subject));
+    return subject.ceiling == Ceiling::memory
+               ? memory_limit(*device, x_of(result.point, subject))
+               : link_limit(session, result, subject.ceiling == Ceiling::both_ways);
 }
 
 } // namespace gpuwb

@@ -26,11 +26,11 @@ public:
           chart_{.kind = view.kind,
                  .y = {.label = metric_->label, .unit = metric_->unit, .log = view.log_y}} {}
 
-    Chart sweep() {
+    Chart sweep(bool even_x) {
         const bool shapes = subject_->x.size() > 1;
         const Parameter& parameter = *experiment_->parameter(subject_->x.front());
         // Shapes stand side by side in order of their work, and so do values that start from 0.
-        const bool evenly = shapes || parameter.min == 0;
+        const bool evenly = shapes || parameter.min == 0 || even_x;
         chart_.x = {.label = shapes ? join(subject_->x, " × ") : parameter.label,
                     .unit = parameter.unit,
                     .log = !evenly};
@@ -41,11 +41,17 @@ public:
         for (auto& [key, place] : places) {
             place = evenly ? static_cast<double>(chart_.x.ticks.size()) : key.first;
             chart_.x.ticks[place] =
-                evenly ? key.second
-                       : format_exact(static_cast<std::uint64_t>(std::min(place, 0x1p63)), parameter.unit);
+                shapes || parameter.min == 0
+                    ? key.second
+                    : format_exact(static_cast<std::uint64_t>(std::min(key.first, 0x1p63)), parameter.unit);
         }
         for (const std::size_t index : chosen_) {
-            series_of(index).points.push_back(point_of(index, *metric_, places[place_key(index)]));
+            for (const std::string& id : subject_->metrics) {
+                const MetricInfo& metric = *experiment_->metric(id);
+                series_of(index, subject_->metrics.size() > 1 ? &metric : nullptr)
+                    .points.push_back(point_of(index, metric, places[place_key(index)]));
+            }
+            chart_.y.label = subject_->metrics.size() > 1 ? "" : chart_.y.label;
             if (const auto limit = limit_of(*session_, session_->results[index], *subject_)) {
                 add_once(chart_.limits, *limit);
             }
@@ -67,10 +73,54 @@ public:
                 const MetricInfo& metric = *experiment_->metric(id);
                 const auto place = static_cast<double>(chart_.x.ticks.size());
                 Series& series = series_of(index);
-                chart_.x.ticks[place] =
-                    joined(series.label, several_metrics ? lowercase(metric.label)
-                                                         : x_text(point_at(index), *experiment_, *subject_));
+                // A size that is the same for all says nothing, but a shape does.
+                const bool shape = subject_->x.size() > 1;
+                chart_.x.ticks[place] = joined(
+                    joined(series.label, shape ? x_text(point_at(index), *experiment_, *subject_) : ""),
+                    several_metrics ? lowercase(metric.label) : "");
                 series.points.push_back(point_of(index, metric, place));
+            }
+        }
+        return chart_;
+    }
+
+    /// A sweep's series are its rows.
+    Chart heat_map() {
+        sweep(true);
+        const auto product_of = [this](std::size_t index) {
+            std::pair product(point_at(index).device, point_at(index).params);
+            product.second.erase("layout");
+            product.second.erase("order");
+            return product;
+        };
+        const auto median_of = [this](std::size_t index) {
+            return session_->results[index].metric(metric_->id)->summary.median;
+        };
+        std::map<std::pair<std::string, Params>, double> best;
+        for (const std::size_t index : chosen_) {
+            best[product_of(index)] = std::max(best[product_of(index)], median_of(index));
+        }
+        for (Series& series : chart_.series) {
+            for (ChartPoint& point : series.points) {
+                point.share_of_best = point.y / best[product_of(point.result)];
+            }
+        }
+        return chart_;
+    }
+
+    Chart stack() {
+        chart_.y.label.clear();
+        for (const std::size_t index : chosen_) {
+            const auto place = static_cast<double>(chart_.x.ticks.size());
+            Series& series = series_of(index);
+            chart_.x.ticks[place] = series.label;
+            double total = 0;
+            for (const std::string& id : subject_->metrics) {
+                ChartPoint& point =
+                    series.points.emplace_back(point_of(index, *experiment_->metric(id), place));
+                point.label = experiment_->metric(id)->label;
+                point.low = total;
+                point.high = total += point.y;
             }
         }
         return chart_;
@@ -127,6 +177,12 @@ public:
                      fmt::format("{}\n{} near {}", series.label, counted(counts[bin], "sample"),
                                  format_quantity(middle, metric_->unit))});
             }
+            const Summary& summary = session_->results[index].metric(metric_->id)->summary;
+            const auto outliers = std::ranges::count_if(
+                samples_of(index), [&](double sample) { return sample > 3 * summary.median; });
+            series.note =
+                fmt::format("p50 {}, p99 {}, {}", format_quantity(summary.median, metric_->unit),
+                            format_quantity(summary.p99, metric_->unit), counted(outliers, "outlier"));
         }
         return chart_;
     }
@@ -143,14 +199,16 @@ private:
         return joined(session_->label_of(point.device), variants_.label(point));
     }
 
-    Series& series_of(std::size_t index) {
+    /// With a metric, the series is that metric's alone.
+    Series& series_of(std::size_t index, const MetricInfo* metric = nullptr) {
         const Point& point = point_at(index);
-        const std::string label = label_of(point);
+        const std::string label = joined(label_of(point), metric != nullptr ? lowercase(metric->label) : "");
         const auto found = std::ranges::find(chart_.series, label, &Series::label);
-        return found != chart_.series.end()
-                   ? *found
-                   : chart_.series.emplace_back(
-                         Series{label, device_number(*session_, point.device), variants_.number(point)});
+        const std::size_t variant =
+            variants_.number(point) + (metric != nullptr && metric != metric_ ? 1 : 0);
+        return found != chart_.series.end() ? *found
+                                            : chart_.series.emplace_back(Series{
+                                                  label, device_number(*session_, point.device), variant});
     }
 
     [[nodiscard]] ChartPoint point_of(std::size_t index, const MetricInfo& info, double x) const {
@@ -169,7 +227,7 @@ private:
             text(summary.median), estimate ? "95% interval" : "80%", counted(metric.samples.size(), "sample"),
             text(low), text(high), result.measurement ? result.measurement->method : "",
             flags.empty() ? "" : "\nFlagged: " + join(flags));
-        return {x, summary.median, low, high, !flags.empty(), read_out};
+        return {x, summary.median, low, high, !flags.empty(), read_out, index};
     }
 
     const Session* session_;
@@ -189,7 +247,13 @@ Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Exper
     ChartBuilder builder(session, diagnosis, experiment, view);
     switch (view.kind) {
     case ViewKind::sweep:
-        return builder.sweep();
+        return builder.sweep(view.even_x);
+    case ViewKind::heat_map:
+        return builder.heat_map();
+    case ViewKind::stack:
+        return builder.stack();
+    case ViewKind::calls: // which is a table
+        return {};
     case ViewKind::bars:
         return builder.bars();
     case ViewKind::timeline:

@@ -14,6 +14,9 @@ struct ChartPoint {
     double high = 0;
     bool flagged = false;
     std::string read_out;
+    std::size_t result = 0;   ///< Its index in the session.
+    double share_of_best = 1; ///< In a heat map: among the layouts of its device, type and shape.
+    std::string label;        ///< In a stack: the segment's name. It reaches from `low` to `high`.
 };
 
 struct Series {
@@ -21,6 +24,7 @@ struct Series {
     std::size_t device = 0;         ///< Decides the colour.
     std::size_t variant = 0;        ///< Decides the marker and the dash.
     std::vector<ChartPoint> points; ///< By rising x.
+    std::string note;               ///< For the legend, after the label.
 };
 
 struct ChartAxis {

@@ -16,18 +16,10 @@ bool matches(const Point& point, const Experiment& experiment, const Subject& su
         return value != nullptr && *value >= std::min<std::uint64_t>(1, experiment.parameter(name)->min);
     };
     return point.test == experiment.id && std::ranges::all_of(subject.x, is_usable) &&
+           (subject.keeps == nullptr || subject.keeps(point.params)) &&
            std::ranges::all_of(subject.filter, [&](const auto& entry) {
                return std::ranges::count(entry.second, value_text(point, &experiment, entry.first)) > 0;
            });
-}
-
-/// A bare count needs its name.
-std::string phrase(const Point& point, const Experiment& experiment, const std::string& name) {
-    const std::string text = value_text(point, &experiment, name);
-    const Parameter* parameter = experiment.parameter(name);
-    const bool bare = parameter != nullptr && parameter->choices.empty() && parameter->unit == Unit::count &&
-                      parameter->symbol.empty();
-    return bare && !text.empty() ? text + " " + name : text;
 }
 
 } // namespace
@@ -93,6 +85,18 @@ std::string value_text(const Point& point, const Experiment* experiment, const s
         return std::to_string(value) + " " + parameter->symbol;
     }
     return format_exact(value, parameter != nullptr ? parameter->unit : Unit::count);
+}
+
+std::string phrase(const Point& point, const Experiment& experiment, const std::string& name) {
+    const std::string text = value_text(point, &experiment, name);
+    const Parameter* parameter = experiment.parameter(name);
+    if (parameter != nullptr && !parameter->in_words.empty() && !text.empty()) {
+        std::string words = parameter->in_words;
+        return words.replace(words.find("{}"), 2, text);
+    }
+    const bool bare = parameter != nullptr && parameter->choices.empty() && parameter->unit == Unit::count &&
+                      parameter->symbol.empty();
+    return bare && !text.empty() ? text + " " + name : text;
 }
 
 Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)

@@ -19,6 +19,9 @@ std::string x_text(const Point& point, const Experiment& experiment, const Subje
 /// "64 KiB", "pinned"; empty if the point lacks the parameter. `experiment` may be null.
 std::string value_text(const Point& point, const Experiment* experiment, const std::string& name);
 
+/// As value_text, with what makes it clear on its own: "1024 groups", "fp16 sums".
+std::string phrase(const Point& point, const Experiment& experiment, const std::string& name);
+
 /// Tells a subject's points apart, other than by device and `x`. It knows the pending points too, so that
 /// names and markers stay put while a run fills a plot.
 class Variants {

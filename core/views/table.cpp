@@ -98,23 +98,29 @@ std::vector<Cell> row_of(const Result& result, const std::string& device, const 
     return row;
 }
 
-} // namespace
-
-std::vector<std::string> tests_in(const Session& session) {
-    std::vector<std::string> tests;
-    for (const Result& result : session.results) {
-        add_once(tests, result.point.test);
-    }
-    return tests;
-}
-
-Table results_table(const Session& session, const Diagnosis& diagnosis, const std::string& test) {
-    Table table;
+std::vector<std::size_t> results_of(const Session& session, const std::string& test) {
+    std::vector<std::size_t> results;
     for (std::size_t i = 0; i < session.results.size(); ++i) {
         if (session.results[i].point.test == test) {
-            table.results.push_back(i);
+            results.push_back(i);
         }
     }
+    return results;
+}
+
+/// "2048×512×2048, fp16, NN, fp16 sums".
+std::string call_label(const Experiment& experiment, const Point& point) {
+    std::string text = x_text(point, experiment, {.x = {"m", "n", "k"}});
+    for (const Parameter& parameter : experiment.parameters) {
+        const std::string words = parameter.choices.empty() ? "" : phrase(point, experiment, parameter.name);
+        text += words.empty() || words == "random" ? "" : ", " + words;
+    }
+    return text;
+}
+
+Table table_of(const Session& session, const Diagnosis& diagnosis, const std::string& test,
+               std::vector<std::size_t> results) {
+    Table table{.results = std::move(results)};
     const Experiment* experiment = find_experiment(test);
     const Layout layout = layout_of(session, experiment, table.results);
     table.columns = columns_of(layout, experiment);
@@ -126,6 +132,77 @@ Table results_table(const Session& session, const Diagnosis& diagnosis, const st
         for (Cell& cell : table.rows.back()) {
             cell.flagged = flagged;
         }
+    }
+    return table;
+}
+
+} // namespace
+
+std::vector<std::string> tests_in(const Session& session) {
+    std::vector<std::string> tests;
+    for (const Result& result : session.results) {
+        add_once(tests, result.point.test);
+    }
+    return tests;
+}
+
+Table results_table(const Session& session, const Diagnosis& diagnosis, const std::string& test) {
+    return table_of(session, diagnosis, test, results_of(session, test));
+}
+
+std::vector<Table> narrow_tables(const Session& session, const Diagnosis& diagnosis,
+                                 const std::string& test) {
+    std::vector<std::vector<std::string>> kinds;
+    std::vector<std::vector<std::size_t>> groups;
+    for (const std::size_t index : results_of(session, test)) {
+        // A point with no figure goes with the first that have.
+        const std::vector<std::string> metrics = layout_of(session, nullptr, {index}).metrics;
+        const std::size_t place = metrics.empty() ? 0 : add_once(kinds, metrics);
+        groups.resize(std::max(groups.size(), place + 1));
+        groups[place].push_back(index);
+    }
+    std::vector<Table> tables;
+    tables.reserve(groups.size());
+    for (auto& group : groups) {
+        tables.push_back(table_of(session, diagnosis, test, std::move(group)));
+    }
+    return tables;
+}
+
+Table calls_table(const Session& session, const std::string& test) {
+    const Experiment* experiment = find_experiment(test);
+    Table table{.columns = {{"Device"},
+                            {"Call"},
+                            {"Grid"},
+                            {"Tile"},
+                            {"Split-K", true},
+                            {"Waves", true},
+                            {"Filled", true},
+                            {"Kernels"}}};
+    if (experiment == nullptr) {
+        return table;
+    }
+    for (const std::size_t index : results_of(session, test)) {
+        const Result& result = session.results[index];
+        if (!result.measurement || result.measurement->call.kernels.empty()) {
+            continue;
+        }
+        const Call& call = result.measurement->call;
+        std::vector<Cell>& row = table.rows.emplace_back();
+        row = {{session.label_of(result.point.device)},
+               {call_label(*experiment, result.point)},
+               {grid_text(call.kernels.front())}};
+        if (const auto tiling = session.tiling(result)) {
+            row.insert(row.end(), {{fmt::format("{}×{}", tiling->rows, tiling->columns)},
+                                   {std::to_string(tiling->split_k), static_cast<double>(tiling->split_k)},
+                                   {fmt::format("{:.2f}", tiling->waves), tiling->waves},
+                                   {format_percent(tiling->filled_share), tiling->filled_share}});
+        }
+        row.resize(table.columns.size() - 1);
+        std::vector<std::string> names;
+        std::ranges::transform(call.kernels, std::back_inserter(names), &KernelLaunch::name);
+        row.push_back({join(names, " + ") + (call.configuration.empty() ? "" : "; " + call.configuration)});
+        table.results.push_back(index);
     }
     return table;
 }

@@ -24,6 +24,12 @@ struct Table {
 /// The tests that have results, in order of first appearance.
 std::vector<std::string> tests_in(const Session& session);
 
+/// The kernels that a test's points launched; no rows if none is known.
+Table calls_table(const Session& session, const std::string& test);
+
+/// A test's results in tables by the metrics that they have, so that none is wider than it needs to be.
+std::vector<Table> narrow_tables(const Session& session, const Diagnosis& diagnosis, const std::string& test);
+
 /// All of a test's results, measured or not. The test need not be one that this release knows.
 Table results_table(const Session& session, const Diagnosis& diagnosis, const std::string& test);
 

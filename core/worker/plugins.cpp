@@ -3,6 +3,7 @@
 #include "backends/api/plugin.hpp"
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
+#include "core/model/time.hpp"
 #include "core/system/files.hpp"
 
 #include <fmt/core.h>
@@ -82,6 +83,7 @@ LoadedBackend load_backend(const std::filesystem::path& folder, const std::strin
 }
 
 OpenDevice open_device(const DeviceInfo& wanted) {
+    const Stopwatch watch;
     OpenDevice open{load_backend(plugin_folder(), split(wanted.id, ':').front())};
     const Inventory inventory = open.loaded.list();
     const DeviceInfo* found = find_device(inventory.devices, wanted.id);
@@ -89,7 +91,9 @@ OpenDevice open_device(const DeviceInfo& wanted) {
         throw std::runtime_error(inventory.problems.empty() ? "it is no longer the device that was listed"
                                                             : inventory.problems.front().reason);
     }
+    open.listing_s = watch.seconds();
     open.device = open.loaded.backend->open(found - inventory.devices.data());
+    open.opening_s = watch.seconds() - open.listing_s;
     return open;
 }
 

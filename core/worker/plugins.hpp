@@ -26,6 +26,8 @@ LoadedBackend load_backend(const std::filesystem::path& folder, const std::strin
 struct OpenDevice {
     LoadedBackend loaded;
     std::unique_ptr<Device> device;
+    double listing_s = 0; ///< Loading the plugin, starting the driver and listing its devices.
+    double opening_s = 0;
 };
 
 /// Opens a device that another process listed. Throws std::runtime_error if it is gone, or is another now.

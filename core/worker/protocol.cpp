@@ -32,6 +32,11 @@ void fields(Io& io, LoadJob& job) {
 }
 
 template <class Io>
+void fields(Io& io, ColdJob& job) {
+    io("device", job.device);
+}
+
+template <class Io>
 void fields(Io& io, Refusal& refusal) {
     io("reason", refusal.reason);
 }
@@ -58,7 +63,7 @@ namespace {
 // A line is an object with one member, named for its kind. These follow the variants' order.
 template <class Variant>
 using Kinds = std::array<std::string_view, std::variant_size_v<Variant>>;
-constexpr Kinds<Job> job_kinds{"list", "run", "monitor", "load"};
+constexpr Kinds<Job> job_kinds{"list", "run", "monitor", "load", "cold"};
 constexpr Kinds<Message> message_kinds{"hello", "loading", "inventory", "alive",   "result", "host",
                                        "gpu",   "gap",     "baseline",  "refusal", "done"};
 

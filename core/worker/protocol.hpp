@@ -33,7 +33,12 @@ struct LoadJob {
 constexpr std::string_view load_on = "on";
 constexpr std::string_view load_off = "off";
 
-using Job = std::variant<ListJob, RunJob, MonitorJob, LoadJob>;
+/// Opens the device and launches once. The answer is a Result, with each step's time as a metric.
+struct ColdJob {
+    DeviceInfo device;
+};
+
+using Job = std::variant<ListJob, RunJob, MonitorJob, LoadJob, ColdJob>;
 
 struct Hello {
     std::string version;

@@ -4,8 +4,10 @@
 #include "core/experiments/plan.hpp"
 #include "core/measure/bench.hpp"
 #include "core/telemetry/host_info.hpp"
+#include "core/telemetry/pci_links.hpp"
 #include "core/telemetry/quota_sensor.hpp"
 #include "core/telemetry/recorder.hpp"
+#include "core/worker/cold_start.hpp"
 #include "core/worker/load.hpp"
 #include "core/worker/plugins.hpp"
 #include "core/worker/supervisor.hpp"
@@ -86,6 +88,10 @@ Instruments instruments_of(Stopwatch clock, const Recorder* recorder, Outbox& ou
 void measure_points(const RunJob& job, Device& device, Instruments instruments, Outbox& outbox) {
     StagedLoad load(job.device);
     instruments.switch_load = [&load](LoadKind kind, bool on) { load.set(kind, on); };
+    instruments.start_cold = [&] { return start_cold(Supervisor::local_worker(), job.device); };
+    if (const auto address = job.device.pci_address; address && !job.sensors_off) {
+        instruments.card_path = [address = *address] { return read_card_path("/", address); };
+    }
     Bench bench(device, job.device, policy_of(job.preset), std::move(instruments));
     const auto free_host_bytes = read_free_memory("/");
     for (const Point& point : job.points) {

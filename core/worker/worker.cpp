@@ -4,6 +4,7 @@
 #include "core/system/process.hpp"
 #include "core/telemetry/host_info.hpp"
 #include "core/telemetry/recorder.hpp"
+#include "core/worker/cold_start.hpp"
 #include "core/worker/load_job.hpp"
 #include "core/worker/plugins.hpp"
 #include "core/worker/run_job.hpp"
@@ -47,6 +48,7 @@ void perform_list(const ListJob& job, Outbox& outbox) {
 } // namespace
 
 void serve() {
+    keep_environment_for_children();
     Outbox outbox(take_standard_output());
     LoadSwitch load_switch;
     const Job job = read_job([&](std::string_view line) {
@@ -60,6 +62,8 @@ void serve() {
         perform_run(*run, outbox);
     } else if (const auto* monitor = std::get_if<MonitorJob>(&job)) {
         perform_monitor(*monitor, outbox);
+    } else if (const auto* cold = std::get_if<ColdJob>(&job)) {
+        outbox.send(perform_cold_start(*cold));
     } else {
         perform_load(std::get<LoadJob>(job), load_switch, outbox);
     }

@@ -44,12 +44,33 @@ TEST_F(CommandLine, RunsAllFourTestsAndShowsTheSameAgain) {
     EXPECT_EQ(last.at("gemm").at("method"), "the workbench's tiled fp32 kernel");
     EXPECT_EQ(last.at("aggregation").at("metrics").at("throughput").at("unit"), "rows/s");
     EXPECT_TRUE(summary.at("findings").is_array());
-    EXPECT_EQ(summary.at("not_checked").back().at("id"), "power-cap");
+    EXPECT_THAT(summary.at("not_checked").dump(), HasSubstr(R"("id":"power-cap")"));
     EXPECT_TRUE(summary.at("not_checked").back().at("reason").is_string());
 
     EXPECT_EQ(gpuwb({"show", scratch / "all.gpuwb", "--json"}).out, ran.out);
     EXPECT_THAT(gpuwb({"show", scratch / "all.gpuwb"}).out,
                 AllOf(HasSubstr("CPU OpenCL"), HasSubstr("64 KiB"), HasSubstr("measured and verified")));
+}
+
+TEST_F(CommandLine, AColdStartIsTimedStepByStepInNewProcesses) {
+    const json device = cpu_device().at("id");
+    const json result =
+        json::parse(gpuwb({"run", "latency", "-d", device, "--set", "mode=cold", "--json"}).out)
+            .at("results")
+            .at(0);
+    expect_verified(result, device);
+    for (const char* step : {"driver_start", "context", "build", "round_trip"}) {
+        EXPECT_EQ(result.at("metrics").at(step).at("count"), 3) << step;
+    }
+    EXPECT_FALSE(any_process_left());
+}
+
+TEST_F(CommandLine, ANewProcessGetsTheEnvironmentAsItWasBeforeTheDriverReadIt) {
+    EXPECT_EQ(
+        run_program({"env", "FAULTY_ONCE=1", "GPUWB_PLUGIN_DIR=" + doubles_folder().string(), gpuwb_program(),
+                     "run", "latency", "--set", "mode=cold", "-o", scratch / "cold.gpuwb"})
+            .ending,
+        "exit code 0");
 }
 
 TEST_F(CommandLine, WhatADeviceCannotDoIsUnsupportedAndTheRestRun) {

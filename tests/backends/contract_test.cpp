@@ -4,6 +4,7 @@
 #include "core/measure/aggregation_problem.hpp"
 #include "core/measure/bench.hpp"
 #include "core/measure/gemm_problem.hpp"
+#include "core/measure/latency_problems.hpp"
 #include "core/model/text.hpp"
 #include "core/worker/plugins.hpp"
 
@@ -67,11 +68,11 @@ protected:
         const Experiment& experiment = *find_experiment(test);
         const Measurement measurement = experiment.measure(params, bench);
         EXPECT_FALSE(measurement.method.empty());
-        ASSERT_EQ(measurement.metrics.size(), experiment.metrics.size());
-        for (std::size_t i = 0; i < experiment.metrics.size(); ++i) {
-            EXPECT_EQ(measurement.metrics[i].id, experiment.metrics[i].id);
-            EXPECT_EQ(measurement.metrics[i].unit, experiment.metrics[i].unit);
-            EXPECT_THAT(measurement.metrics[i].samples, Each(Gt(0)));
+        EXPECT_FALSE(measurement.metrics.empty());
+        for (const Metric& metric : measurement.metrics) {
+            ASSERT_NE(experiment.metric(metric.id), nullptr) << metric.id;
+            EXPECT_EQ(metric.unit, experiment.metric(metric.id)->unit);
+            EXPECT_THAT(metric.samples, Each(Gt(0)));
         }
     }
 
@@ -95,12 +96,31 @@ TEST_P(Contract, DescribesItsDevices) {
 }
 
 TEST_P(Contract, LaunchesStoreTheirTokens) {
-    on_each_device([](const DeviceInfo&, Bench& bench) {
-        for (const char* mode : {"warm", "first-use"}) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        for (const char* mode : {"warm", "first-use", "empty", "profiled", "spinning", "blocking",
+                                 info.api == "CUDA" ? "warm" : "flushed"}) {
             for (const std::uint64_t size : {std::uint64_t{4}, std::uint64_t{4099}, 8 * mib}) {
                 expect_verified(bench, "latency", {{"mode", mode}, {"size", size}});
             }
         }
+    });
+}
+
+TEST_P(Contract, BatchesChasesAndScramblesAreExact) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        for (const std::uint64_t depth : {1, 37}) {
+            expect_verified(bench, "latency", {{"mode", "batched"}, {"depth", depth}});
+            expect_verified(bench, "latency",
+                            {{"mode", info.api == "CUDA" ? "graph" : "batched"}, {"depth", depth}});
+        }
+        for (const std::uint64_t size : std::to_array<std::uint64_t>({128, 4099, mib + 4})) {
+            expect_verified(bench, "latency", {{"mode", "crossover"}, {"size", size}});
+        }
+        // A walk is checked by itself: on a busy CPU, the difference of two times need not be positive.
+        const Chain chain(mib + 128);
+        const ChaseSpec spec = chain.spec();
+        EXPECT_EQ(element<std::uint32_t>(run_once(bench, *bench.prepare(spec)), 0),
+                  chain.after(2 * spec.lead_steps + spec.steps));
     });
 }
 
@@ -125,6 +145,8 @@ TEST_P(Contract, TransfersAreExactAtAnySize) {
                                     {{"direction", direction}, {"memory", memory}, {"size", size}});
                 }
             }
+            expect_verified(bench, "bandwidth",
+                            {{"direction", "copy"}, {"engine", "kernel"}, {"size", size}});
         }
     });
 }
@@ -155,7 +177,8 @@ TEST_P(Contract, SpoilingReachesTheOutput) {
         workloads.push_back(
             bench.prepare(AggregationSpec{Strategy::shared, problem.keys.span(), problem.values.span(), 4}));
         for (const Direction direction :
-             {Direction::upload, Direction::download, Direction::read, Direction::copy}) {
+             {Direction::upload, Direction::download, Direction::both, Direction::read, Direction::write,
+              Direction::copy, Direction::triad}) {
             workloads.push_back(bench.prepare(TransferSpec{direction, HostMemory::pinned, data.span()}));
         }
         const auto is_spoilt = [](std::span<const std::byte> output) {
@@ -185,6 +208,33 @@ TEST_P(Contract, GemmIsRightInEveryLayoutAndShape) {
                 }
             }
         }
+    });
+}
+
+TEST_P(Contract, GemmIsRightInEveryTypeThatTheDeviceHas) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        const Params usual{{"m", 144U},      {"n", 80U},       {"k", 4112U},
+                           {"layout", "TN"}, {"type", "fp32"}, {"fill", "random"}};
+        std::vector<Params> changes{
+            {{"order", "row"}}, {{"algorithm", "search"}}, {{"type", "fp16"}, {"accumulator", "fp16"}}};
+        for (const std::string& type : all_names<ElementType>()) {
+            changes.push_back({{"type", type}});
+        }
+        std::size_t verified = 0;
+        for (Params& params : changes) {
+            params.insert(usual.begin(), usual.end());
+            try {
+                expect_verified(bench, "gemm", params);
+                ++verified;
+            } catch (const Unsupported& error) {
+                EXPECT_THAT(info.name,
+                            testing::Not(testing::ContainsRegex(info.api == "CUDA" ? "H[12]00" : "^$")))
+                    << error.what();
+            }
+        }
+        EXPECT_GE(verified, 2);
+        const Call call = find_experiment("gemm")->measure(usual, bench).call;
+        EXPECT_TRUE(tiling_of(call, 144, 80, info.compute_units).has_value()) << call.kernels.at(0).name;
     });
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <iostream>
 #include <thread>
+#include <utility>
 
 #include <unistd.h>
 
@@ -87,6 +88,7 @@ private:
 
 class FaultyDevice final : public Device {
 public:
+    using Device::prepare;
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override {
         return std::make_unique<Launch>(spec);
     }
@@ -102,6 +104,12 @@ public:
 class FaultyBackend final : public Backend {
 public:
     Inventory list() override {
+        // As an OpenCL loader does with its list of drivers, it spoils what it has read.
+        if (char* once = std::getenv("FAULTY_ONCE")) { // NOLINT(concurrency-mt-unsafe): no thread runs yet
+            if (std::exchange(*once, '\0') == '\0') {
+                die();
+            }
+        }
         die_at("list");
         return {{{.name = "Faulty <b>\x1b[2J",
                   .api = "Test",

@@ -132,6 +132,8 @@ Session full_session() {
     session.telemetry.gaps = {{"opencl:1", "no sensor"}};
 
     session.request.sensors_off = true;
+    measurement_of(session, 0).path = {{{"0000:3b:00.0", PcieLink{5, 16}, PcieLink{5, 16}, {}}}, 0, 1};
+    measurement_of(session, 0).call = {{{"copy", {1, 2, 3}, 256}}, "as it comes"};
     measurement_of(session, 0).conditions = {1980, 1460, 1450, 0.01, 3e-4, 0.5};
     measurement_of(session, 0).metrics.at(0).times_s = {0.25, 0.5, 1};
     session.telemetry.host.back() = {
@@ -155,7 +157,9 @@ Session full_session() {
                                     "low",
                                     {{"Xorg", 0.01}, {}},
                                     true,
-                                    true};
+                                    true,
+                                    PcieLink{5, 16},
+                                    5};
     session.telemetry.baselines = {{{0, 0},
                                     {"acpi-cpufreq", "ondemand", "performance", "balanced", "default", false,
                                      "home", 1000 * gib, 500 * gib}}};

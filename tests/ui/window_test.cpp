@@ -1,6 +1,7 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/storage/session_file.hpp"
 #include "core/system/files.hpp"
+#include "core/views/selection.hpp"
 #include "tests/support/sessions.hpp"
 #include "tests/support/system.hpp"
 #include "tests/ui/window_driver.hpp"
@@ -37,11 +38,15 @@ void expect_page_complete(WindowDriver& window, const Experiment& experiment) {
     int tab = 0;
     for (const View& view : experiment.views) {
         window.choose_tab(tab++);
-        const bool needs_cuda =
-            view.title == "fp16" && find_device(window.session().devices, "cuda:0") == nullptr;
-        EXPECT_EQ(points_plotted(window) == 0, needs_cuda) << view.title;
-        const auto& plot = window.find<ui::ChartPlot>("plot");
-        EXPECT_GT(plot.data_area().width(), plot.width() / 2) << view.title;
+        if (view.kind == ViewKind::calls) {
+            EXPECT_GT(window.find<QTableView>().model()->rowCount(), 0);
+        } else {
+            EXPECT_EQ(points_plotted(window) == 0, select(window.session(), experiment, view.subject).empty())
+                << view.title;
+            const auto& plot = window.find<ui::ChartPlot>("plot");
+            EXPECT_GT(plot.data_area().width(), plot.width() / 2) << view.title;
+        }
+        EXPECT_TRUE(tab > 1 || points_plotted(window) > 0);
         window.screenshot(QString("%1-%2").arg(experiment.id.c_str()).arg(tab));
     }
     window.choose_tab(tab);
@@ -62,7 +67,7 @@ TEST(Window, OneClickPlotsAllFourTestsLiveThenSavesAndOpensThem) {
     EXPECT_FALSE(window.find("run").isEnabled());
 
     WindowDriver::wait_until(
-        [&] { return window.session().results.size() >= 30 || window.workbench().idle(); });
+        [&] { return window.session().results.size() >= 38 || window.workbench().idle(); });
     EXPECT_TRUE(window.find("bandwidth").isVisible());
     EXPECT_GT(points_plotted(window), 0);
     EXPECT_THAT(window.text_in("status"), HasSubstr(" left: "));
@@ -102,6 +107,8 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
 
     const auto kept_before = std::distance(std::filesystem::directory_iterator(kept_runs_folder()), {});
     window.go_to("Latency");
+    window.click("parameters");
+    window.type_into("size", "4k,64k,1M,4M");
     window.click("run-test");
     window.wait_until_idle();
     EXPECT_EQ(window.session().count(Status::ok), window.session().results.size());
@@ -170,6 +177,8 @@ TEST(Window, OurOwnLoadIsFlaggedAsOursAndItsPointsCanBeRerun) {
     WindowDriver::wait_until(
         [&] { return window.text_in("findings").find("Our own CPU load") != std::string::npos; });
     window.go_to("Latency");
+    window.click("parameters");
+    window.type_into("size", "4k,64k,1M,4M");
     window.click("run-test");
     window.wait_until_idle();
     EXPECT_THAT(window.text_in("findings"), HasSubstr("Our own CPU load was on"));

@@ -41,11 +41,14 @@ ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
         field->setObjectName(qt(parameter.name));
         field->setAccessibleName(qt(parameter.label));
         field->setToolTip(tool_tip(qt(parameter.help + "\nLeave it empty for the preset's values.")));
+        // Many choices need a whole row.
+        const bool wide = parameter.choices.size() > 4;
+        place += wide ? place % 2 : 0;
         const int column = place % 2 * 2;
         grid->addWidget(new QLabel(qt(parameter.label)), place / 2, column);
-        grid->addWidget(field, place / 2, column + 1);
+        grid->addWidget(field, place / 2, column + 1, 1, wide ? 3 : 1);
         grid->setColumnStretch(column + 1, 1);
-        ++place;
+        place += wide ? 2 : 1;
     }
 
     QPushButton* copy = make_button("Copy command", "copy-command");
@@ -73,15 +76,17 @@ QWidget* ParameterForm::add_number_field() {
 
 QWidget* ParameterForm::add_choice_field(const Parameter& parameter) {
     auto* field = new QWidget;
-    auto* row = new QHBoxLayout(field);
-    row->setContentsMargins(0, 0, 0, 0);
+    constexpr int most_in_a_row = 7;
+    auto* grid = new QGridLayout(field);
+    grid->setContentsMargins(0, 0, 0, 0);
+    grid->setVerticalSpacing(2);
     for (const std::string& choice : parameter.choices) {
         auto* box = new QCheckBox(qt(choice));
         box->setObjectName(qt(choice)); // some desktops add a shortcut mark to the text
         connect(box, &QCheckBox::toggled, this, &ParameterForm::submit);
-        row->addWidget(box);
+        grid->addWidget(box, grid->count() / most_in_a_row, grid->count() % most_in_a_row);
     }
-    row->addStretch();
+    grid->setColumnStretch(most_in_a_row, 1);
     fields_.emplace_back([field] {
         std::vector<std::string> chosen;
         for (const QCheckBox* box : field->findChildren<QCheckBox*>()) {

@@ -32,7 +32,7 @@ TestPage::TestPage(Workbench& workbench, const Experiment& experiment)
     form->hide();
 
     auto* controls = new QHBoxLayout;
-    controls->addWidget(tabs_, 1);
+    controls->addWidget(make_label(qt(experiment.question), "title"), 1);
     controls->addWidget(parameters_);
     controls->addWidget(run_);
     QFrame* card = make_card();
@@ -43,9 +43,9 @@ TestPage::TestPage(Workbench& workbench, const Experiment& experiment)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(spacing);
-    column->addWidget(make_label(qt(experiment.question), "title"));
     column->addLayout(controls);
     column->addWidget(form);
+    column->addWidget(tabs_);
     column->addWidget(card, 1);
 
     connect(parameters_, &QPushButton::toggled, form, &QWidget::setVisible);
@@ -94,6 +94,10 @@ QString TestPage::why_empty() const {
     if (std::ranges::count(session.pending, experiment_->id, &Point::test) > 0) {
         return "Waiting for the first point…";
     }
+    if (session.request.tests.empty() && std::ranges::count(tests_in(session), experiment_->id) > 0) {
+        return "Nothing in this run belongs here. Run this test also measures what the quick check leaves "
+               "out.";
+    }
     return std::ranges::count(tests_in(session), experiment_->id) > 0
                ? "No measured point belongs in this view. The table lists every point."
                : "Nothing is measured yet. Press Run this test.";
@@ -109,8 +113,9 @@ void TestPage::show_results() {
         tabs_->setCurrentIndex(first_view([](const auto& shown) { return !shown.empty(); }) % view_count);
     }
     const bool is_table = tabs_->currentIndex() == view_count;
-    plot_->setVisible(!is_table);
-    table_->setVisible(is_table);
+    const bool is_calls = !is_table && experiment_->views.at(tabs_->currentIndex()).kind == ViewKind::calls;
+    plot_->setVisible(!is_table && !is_calls);
+    table_->setVisible(is_table || is_calls);
     if (is_table) {
         table_->set_table(results_table(workbench_->session(), workbench_->diagnosis(), experiment_->id));
         caption_->setText(
@@ -120,13 +125,17 @@ void TestPage::show_results() {
         return;
     }
     const View& view = experiment_->views.at(tabs_->currentIndex());
+    if (is_calls) {
+        table_->set_table(calls_table(workbench_->session(), experiment_->id));
+        caption_->setText(qt(view.caption));
+        return;
+    }
     Chart chart = make_chart(workbench_->session(), workbench_->diagnosis(), *experiment_, view);
     const bool flagged = std::ranges::any_of(chart.series, [](const Series& series) {
         return std::ranges::any_of(series.points, &ChartPoint::flagged);
     });
     const QString spread = view.kind == ViewKind::sweep ? " Bands hold 80% of the samples." : "";
-    caption_->setText(qt(view.caption) + spread +
-                      (flagged ? " Hollow marks were measured during a finding." : ""));
+    caption_->setText(qt(view.caption) + spread + (flagged ? " A finding affects the hollow marks." : ""));
     plot_->setAccessibleName(qt(experiment_->title + ": " + view.title));
     plot_->set_chart(std::move(chart), why_empty());
 }

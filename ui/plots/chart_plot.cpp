@@ -59,7 +59,7 @@ ChartPlot::ChartPlot() : reset_(make_button("Reset view", "reset-view")) {
     });
     connect(&view, &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
         if (auto* entry = qobject_cast<QCPPlottableLegendItem*>(item)) {
-            if (const std::string label = entry->plottable()->name().toStdString();
+            if (const std::string label = entry->plottable()->property("series").toString().toStdString();
                 hidden_.erase(label) == 0) {
                 hidden_.insert(label);
             }
@@ -101,24 +101,32 @@ void ChartPlot::set_zoomed(bool zoomed) {
 }
 
 QCPAxis& ChartPlot::x_axis() const {
-    return chart_.kind == ViewKind::bars ? *plot().yAxis : *plot().xAxis;
+    return has_bars() ? *plot().yAxis : *plot().xAxis;
 }
 
 QCPAxis& ChartPlot::y_axis() const {
-    return chart_.kind == ViewKind::bars ? *plot().xAxis : *plot().yAxis;
+    return has_bars() ? *plot().xAxis : *plot().yAxis;
 }
 
 void ChartPlot::draw(const Theme& theme) {
-    const bool bars = chart_.kind == ViewKind::bars;
+    const bool bars = has_bars();
     style_axis(x_axis(), chart_.x, theme);
     style_axis(y_axis(), chart_.y, theme);
     plot().yAxis->setRangeReversed(bars);
+    plot().xAxis->grid()->setVisible(true);
     plot().yAxis->grid()->setVisible(!bars);
     for (QCPAxis* axis : {plot().xAxis, plot().yAxis}) {
         axis->setVisible(!chart_.series.empty());
     }
+    if (chart_.kind == ViewKind::heat_map && !chart_.series.empty()) {
+        draw_heat_map(theme);
+        lay_out_legend(theme);
+        return;
+    }
     for (const Series& series : chart_.series) {
-        bars ? draw_bars(series, theme) : draw_line(series, theme);
+        chart_.kind == ViewKind::stack ? draw_stack(series, theme)
+        : bars                         ? draw_bars(series, theme)
+                                       : draw_line(series, theme);
     }
     draw_limits(theme);
     lay_out_legend(theme);
@@ -150,7 +158,8 @@ void ChartPlot::draw_line(const Series& series, const Theme& theme) {
 
     QCPGraph* line =
         add_graph(&ChartPoint::y, QPen(color, 2, dashes.at(series.variant % dashes.size())), false);
-    line->setName(qt(series.label));
+    line->setName(qt(series.label + (series.note.empty() ? "" : ": " + series.note)));
+    line->setProperty("series", qt(series.label));
     line->addToLegend();
     plot().legend->itemWithPlottable(line)->setTextColor(shown ? theme.text : with_alpha(theme.muted, 110));
     if (chart_.kind == ViewKind::distribution) {
@@ -185,6 +194,59 @@ void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
             chart_.reference ? " (" + text(point.low) + " to " + text(point.high) + ")" : "";
         add_text(text(point.y) + interval, theme.text, Qt::AlignLeft | Qt::AlignVCenter)
             .position->setCoords(std::max(point.high, chart_.reference.value_or(0)), point.x);
+    }
+}
+
+void ChartPlot::draw_stack(const Series& series, const Theme& theme) {
+    int alpha = 30;
+    double text_at = -0.3;
+    for (const ChartPoint& point : series.points) {
+        auto* segment = new QCPItemRect(&plot());
+        segment->topLeft->setCoords(point.low, point.x - 0.4);
+        segment->bottomRight->setCoords(point.high, point.x + 0.4);
+        segment->setPen(QPen(theme.device(series.device)));
+        segment->setBrush(with_alpha(theme.device(series.device), std::exchange(alpha, alpha + 45)));
+        // Each name has a line of its own, since a segment can be narrower than it.
+        add_text(qt(point.label + ": " + format_quantity(point.y, chart_.y.unit)), theme.text,
+                 Qt::AlignLeft | Qt::AlignVCenter)
+            .position->setCoords(point.low, point.x + std::exchange(text_at, text_at + 0.3));
+    }
+}
+
+void ChartPlot::draw_heat_map(const Theme& theme) {
+    ChartAxis rows;
+    for (const Series& series : chart_.series) {
+        rows.ticks[static_cast<double>(rows.ticks.size())] = series.label;
+    }
+    style_axis(*plot().yAxis, rows, theme);
+    plot().yAxis->setRangeReversed(true);
+    across_ = {-0.5, static_cast<double>(chart_.x.ticks.size()) - 0.5};
+    upward_ = {-0.5, static_cast<double>(rows.ticks.size()) - 0.5};
+    for (const auto& [axis, range] : {std::pair(plot().xAxis, across_), std::pair(plot().yAxis, upward_)}) {
+        axis->grid()->setVisible(false);
+        if (!zoomed_) {
+            axis->setRange(range.first, range.second);
+        }
+    }
+    const bool text_fits =
+        static_cast<int>(rows.ticks.size()) * fontMetrics().ascent() < height() - 50 || zoomed_;
+    double row = 0;
+    for (const Series& series : chart_.series) {
+        for (const ChartPoint& point : series.points) {
+            auto* cell = new QCPItemRect(&plot());
+            cell->topLeft->setCoords(point.x - 0.5, row - 0.5);
+            cell->bottomRight->setCoords(point.x + 0.5, row + 0.5);
+            cell->setPen(QPen(theme.surface));
+            // Half the best speed, or less, is the darkest.
+            cell->setBrush(with_alpha(
+                theme.bad, 12 + static_cast<int>(320 * std::clamp(1 - point.share_of_best, 0.0, 0.5))));
+            if (text_fits) {
+                add_text(qt((point.flagged ? "○ " : "") + format_quantity(point.y, chart_.y.unit)),
+                         theme.text, Qt::AlignCenter)
+                    .position->setCoords(point.x, row);
+            }
+        }
+        ++row;
     }
 }
 
@@ -252,7 +314,7 @@ void ChartPlot::fit_ranges() {
     if (ys.empty()) {
         return;
     }
-    const bool bars = chart_.kind == ViewKind::bars;
+    const bool bars = has_bars();
     const auto [left, right] = std::ranges::minmax(xs);
     const auto [bottom, top] = std::ranges::minmax(ys);
     const QCPRange x = chart_.kind == ViewKind::timeline
@@ -273,16 +335,29 @@ void ChartPlot::fit_ranges() {
     }
 }
 
+double ChartPlot::pixels_to(QPoint position, const ChartPoint& point, double row) const {
+    const double x = x_axis().coordToPixel(point.x);
+    if (chart_.kind == ViewKind::heat_map) {
+        const bool in_column = std::abs(x_axis().pixelToCoord(position.x()) - point.x) <= 0.5;
+        return in_column ? std::abs(y_axis().coordToPixel(row) - position.y())
+                         : std::numeric_limits<double>::max();
+    }
+    if (chart_.kind == ViewKind::stack) {
+        const double at = y_axis().pixelToCoord(position.x());
+        return point.low <= at && at <= point.high ? std::abs(x - position.y())
+                                                   : std::numeric_limits<double>::max();
+    }
+    return has_bars() ? std::abs(x - position.y())
+                      : std::hypot(x - position.x(), y_axis().coordToPixel(point.y) - position.y());
+}
+
 void ChartPlot::read_out(QPoint position) {
     const ChartPoint* nearest = nullptr;
     double least_pixels = 20;
     for (const Series& series : chart_.series) {
         for (const ChartPoint& point : series.points) {
-            const double x = x_axis().coordToPixel(point.x);
             const double pixels =
-                chart_.kind == ViewKind::bars
-                    ? std::abs(x - position.y())
-                    : std::hypot(x - position.x(), y_axis().coordToPixel(point.y) - position.y());
+                pixels_to(position, point, static_cast<double>(&series - chart_.series.data()));
             if (pixels < least_pixels && !hidden_.contains(series.label)) {
                 least_pixels = pixels;
                 nearest = &point;

@@ -23,12 +23,19 @@ private:
     void draw(const Theme& theme) override;
     void draw_line(const Series& series, const Theme& theme);
     void draw_bars(const Series& series, const Theme& theme);
+    void draw_stack(const Series& series, const Theme& theme);
+    void draw_heat_map(const Theme& theme);
     void draw_limits(const Theme& theme);
     void lay_out_legend(const Theme& theme);
     void fit_ranges();
     void set_zoomed(bool zoomed);
+    /// `row` is the number of the point's series.
+    [[nodiscard]] double pixels_to(QPoint position, const ChartPoint& point, double row) const;
     void read_out(QPoint position);
     void show_menu(QPoint position);
+    [[nodiscard]] bool has_bars() const {
+        return chart_.kind == ViewKind::bars || chart_.kind == ViewKind::stack;
+    }
     /// The axes of a point's x and y. Bars lie on their side.
     [[nodiscard]] QCPAxis& x_axis() const;
     [[nodiscard]] QCPAxis& y_axis() const;

@@ -28,7 +28,9 @@ void expect_declared(const Experiment& experiment, const Subject& subject) {
     }
     for (const auto& [name, values] : subject.filter) {
         ASSERT_NE(experiment.parameter(name), nullptr) << name;
-        EXPECT_THAT(values, testing::IsSubsetOf(experiment.parameter(name)->choices));
+        std::vector<std::string> choices = experiment.parameter(name)->choices;
+        choices.emplace_back(); // for absent
+        EXPECT_THAT(values, testing::IsSubsetOf(choices));
     }
 }
 
@@ -69,6 +71,29 @@ TEST(Plan, TestsThatLoadTheMachineRunOnlyWhenNamed) {
     }
 }
 
+TEST(Plan, TheQuickCheckHasTheReportedShapeAndANamedTestGoesFurther) {
+    const auto has = [](const Request& request, const Params& params) {
+        return std::ranges::count(make_plan(request, example_inventory()), params, &Point::params) > 0;
+    };
+    EXPECT_TRUE(has({}, {{"type", "fp16"},
+                         {"accumulator", "fp16"},
+                         {"m", 2048U},
+                         {"n", 512U},
+                         {"k", 2048U},
+                         {"layout", "NN"},
+                         {"order", "row"},
+                         {"fill", "random"}}));
+    EXPECT_FALSE(has({}, {{"mode", "cold"}}));
+    EXPECT_TRUE(has({.tests = {"latency"}}, {{"mode", "cold"}}));
+}
+
+// Scripts count on these.
+TEST(Plan, ASettingGivesTheSameCombinationsAsEver) {
+    EXPECT_EQ(plan("latency", {"size=4k"}).size(), 2);
+    EXPECT_EQ(plan("bandwidth", {"size=4k"}).size(), 6);
+    EXPECT_EQ(plan("gemm", {"m=2047"}).size(), 8);
+}
+
 TEST(Plan, SettingsReplaceThePresetsValues) {
     EXPECT_THAT(plan("bandwidth", {"size=8GiB, 64k", "Direction=UPLOAD", "memory=pinned", "size=65536"}),
                 testing::ElementsAre(upload("cuda:0", 8 * gib), upload("cuda:0", 64 * kib)));
@@ -95,7 +120,7 @@ TEST(Plan, ASideThatIsNotSetFollowsTheFirstThatIs) {
 TEST(Plan, AQualifiedSettingReachesOneTest) {
     for (const Point& point : make_plan({.tests = {"latency", "bandwidth"}, .settings = {"latency.size=12"}},
                                         example_inventory())) {
-        EXPECT_EQ(amount(point.params, "size") == 12, point.test == "latency");
+        EXPECT_EQ(amount_if_any(point.params, "size") == 12, point.test == "latency");
     }
 }
 
@@ -105,7 +130,7 @@ TEST(Plan, RefusalsNameTheCauseAndTheChoices) {
     EXPECT_THAT(refusal({.devices = {"cuda:7"}}),
                 AllOf(HasSubstr("'cuda:7'"), HasSubstr("cuda:0 (NVIDIA"), HasSubstr("opencl:1")));
     EXPECT_EQ(refusal({.tests = {"latency"}, .settings = {"rows=1"}}),
-              "unknown parameter 'rows'; latency takes mode, size");
+              "unknown parameter 'rows'; latency takes mode, size, depth");
     EXPECT_EQ(refusal({.settings = {"layout=XX"}}),
               "gemm layout: unknown value 'XX'; choose from NN, NT, TN, TT");
     EXPECT_EQ(refusal({.settings = {"m=0"}}), "gemm m: '0' is out of range; choose from 1 to 2^20");

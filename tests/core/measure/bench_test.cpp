@@ -12,6 +12,7 @@ using testing::Each;
 
 class MadeUp : public testing::Test, public Device, public Workload {
 protected:
+    using Device::prepare;
     std::unique_ptr<Workload> prepare(const LaunchSpec& /*spec*/) override { return nullptr; }
     std::unique_ptr<Workload> prepare(const TransferSpec& /*spec*/) override { return nullptr; }
     std::unique_ptr<Workload> prepare(const GemmSpec& /*spec*/) override { return nullptr; }

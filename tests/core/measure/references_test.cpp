@@ -1,9 +1,12 @@
 #include "backends/api/backend.hpp"
 #include "core/measure/aggregation_problem.hpp"
 #include "core/measure/gemm_problem.hpp"
+#include "core/measure/latency_problems.hpp"
+#include "core/measure/transfer_problem.hpp"
 #include "tests/support/system.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace gpuwb::test {
 namespace {
@@ -46,6 +49,60 @@ TEST(Half, FollowsIeee) {
     EXPECT_EQ(from_half(0x8001), -0x1p-24F);
     EXPECT_TRUE(std::isinf(from_half(0x7c00)));
     EXPECT_TRUE(std::isnan(from_half(0xffff)));
+}
+
+TEST(Elements, FollowTheirFormats) {
+    const auto bits_of = [](ElementType type, float value) {
+        std::array<std::byte, 8> bytes{};
+        store_element(type, value, bytes, 0);
+        return std::pair(element<std::uint64_t>(bytes, 0), load_element(type, bytes, 0));
+    };
+    using Stored = std::pair<std::uint64_t, double>;
+    EXPECT_EQ(bits_of(ElementType::bf16, -1.5F), Stored(0xbfc0, -1.5));
+    EXPECT_EQ(bits_of(ElementType::fp8, 0.8F), Stored(0x34, 0.75));
+    EXPECT_EQ(bits_of(ElementType::tf32, 4097), Stored(0x45800000, 4096));
+    EXPECT_EQ(bits_of(ElementType::int8, -3), Stored(0xfd, -3));
+    EXPECT_EQ(bits_of(ElementType::fp64, 1), Stored(0x3ff0000000000000, 1));
+}
+
+TEST(GemmReference, NoTypesBoundPassesAProductOfZeros) {
+    for (const std::string& name : all_names<ElementType>()) {
+        const GemmShape shape{.m = 16,
+                              .n = 16,
+                              .k = 8192,
+                              .type = from_name<ElementType>(name).value_or(ElementType{}),
+                              .fp16_sums = true};
+        EXPECT_THROW(check_rounded_product(make_operands(shape, Fill::random).spec(shape),
+                                           std::vector<std::byte>(shape.c_bytes())),
+                     WrongResult)
+            << name;
+    }
+}
+
+TEST(TransferReference, SeesAWrongByteInEveryDirection) {
+    const std::vector<std::uint32_t> data{5, 7};
+    const std::map<Direction, std::vector<std::uint32_t>> right{{Direction::both, {5, 7, 5, 7}},
+                                                                {Direction::write, {0, write_factor}},
+                                                                {Direction::triad, {15, 21}},
+                                                                {Direction::read, {12}}};
+    for (auto [direction, words] : right) {
+        const TransferSpec spec{.direction = direction, .data = bytes_of(data)};
+        EXPECT_NO_THROW(check_transfer(spec, bytes_of(words)));
+        words.back() ^= 1U << 31;
+        EXPECT_THROW(check_transfer(spec, bytes_of(words)), WrongResult);
+    }
+    EXPECT_EQ(counted_bytes(Direction::triad, 2 * gib), 6 * gib);
+}
+
+TEST(Chain, IsOneRingThroughEveryLine) {
+    const Chain chain(1000 * Chain::line_bytes);
+    std::set<std::uint32_t> seen;
+    std::uint32_t at = 0;
+    for (std::uint64_t step = 1; step <= 1000; ++step) {
+        seen.insert(at = chain.spec().words[at]);
+        EXPECT_EQ(at, chain.after(step));
+    }
+    EXPECT_EQ(seen.size(), 1000);
 }
 
 TEST(GemmReference, AcceptsRoundingAndNothingElse) {

@@ -66,6 +66,18 @@ TEST(SessionFile, IgnoresABomSpacingAndUnknownMembers) {
               full_session());
 }
 
+TEST(SessionFile, IgnoresADecimalCommaLocale) {
+    struct Comma : std::numpunct<char> {
+        [[nodiscard]] char do_decimal_point() const override { return ','; }
+    };
+    const std::string usual = encode_session(full_session());
+    const std::locale before = std::locale::global({std::locale::classic(), new Comma});
+    EXPECT_EQ(encode_session(decode_session(usual, "x")), usual);
+    EXPECT_EQ(format_quantity(1.5e9, Unit::bytes_per_second), "1.50 GB/s");
+    EXPECT_EQ(parse_amount("1.5KiB"), 1536);
+    std::locale::global(before);
+}
+
 TEST(SessionFile, KeepsANameThatIsNotUtf8) {
     Session session = empty_session();
     session.host.name = "cut \xc3";

@@ -1,6 +1,6 @@
-#include "core/telemetry/drm_link.hpp"
 #include "core/telemetry/drm_sensor.hpp"
 #include "core/telemetry/nvml_sensor.hpp"
+#include "core/telemetry/pci_links.hpp"
 #include "tests/support/sessions.hpp"
 #include "tests/support/system.hpp"
 
@@ -124,6 +124,14 @@ TEST_F(GpuSensors, TheLinkIsTheSlotsAndNotTheCardsInnerOne) {
     EXPECT_EQ(read_slot_link(root / "pci/slot/up/down/gpu", "xe"), (PcieLink{4, 8}));
     add_port("pci/slot/old", "0x1002", "8.0 GT/s PCIe", "4");
     EXPECT_EQ(read_slot_link(root / "pci/slot/old", "amdgpu"), (PcieLink{3, 4}));
+
+    link("sys/bus/pci/devices/0000:03:00.0", root / "pci/slot/up/down/gpu");
+    EXPECT_THAT(read_card_path(root.path(), "0000:03:00.0").hops, ElementsAre(Hop{"up", PcieLink{4, 8}}));
+    root.write("pci/slot/up/down/gpu/vendor", "0x10de"); // now the switch is the board's
+    root.write("pci/slot/up/down/gpu/numa_node", "1");
+    const CardPath path = read_card_path(root.path(), "0000:03:00.0");
+    EXPECT_THAT(path.hops, ElementsAre(Hop{"gpu", PcieLink{1, 1}}, Hop{"up", PcieLink{4, 8}}));
+    EXPECT_EQ(path.numa_node, 1);
 
     add_port("alone", "0x1002", "16.0 GT/s PCIe", "16");
     EXPECT_EQ(read_slot_link(root / "alone", "amdgpu"), std::nullopt);

@@ -40,6 +40,7 @@ TEST(NvmlHeader, AgreesWithOurDeclarations) {
     static_assert(same_call<GetNumber, decltype(nvmlDeviceGetMaxPcieLinkGeneration)>);
     static_assert(same_call<GetNumber, decltype(nvmlDeviceGetMaxPcieLinkWidth)>);
     static_assert(same_call<GetNumber, decltype(nvmlDeviceGetPowerManagementDefaultLimit)>);
+    static_assert(same_call<GetNumber, decltype(nvmlDeviceGetGpuMaxPcieLinkGeneration)>);
     static_assert(same_call<GetCount, decltype(nvmlDeviceGetCount_v2)>);
     static_assert(same_call<GetHandleAt, decltype(nvmlDeviceGetHandleByIndex_v2)>);
     static_assert(same_call<GetText, decltype(nvmlDeviceGetName)>);

@@ -59,16 +59,28 @@ TEST(Charts, NamesStayPutWhileARunFillsThem) {
     EXPECT_EQ(chart_of(session, "bandwidth", "Upload").series.at(0).label, "H100 CUDA, pinned");
 }
 
-TEST(Charts, ShapesStandInOrderOfWorkAndBarsTakeTheLargest) {
+TEST(Charts, ShapesStandInOrderOfWorkAndAHeatMapComparesLayouts) {
     Session session = empty_session();
     for (const Point& point : {gemm(2048, 512, "NN"), gemm(2048, 512, "TT"), gemm(64, 64, "NN")}) {
         add_result(session, point, 1e12, "throughput", Unit::flop_per_second);
     }
     EXPECT_THAT(chart_of(session, "gemm", "fp16").x.ticks,
                 ElementsAre(Pair(0, "64×64×64"), Pair(1, "2048×512×2048")));
+    measurement_of(session, 1).metrics.at(0).summary.median = 2e12;
+    EXPECT_THAT(chart_of(session, "gemm", "Layouts").series.at(0).points,
+                ElementsAre(Field(&ChartPoint::share_of_best, 1), Field(&ChartPoint::share_of_best, 0.5)));
+}
+
+TEST(Charts, StagesStandEndToEnd) {
+    Session session = empty_session();
+    add_result(session, {"latency", "opencl:0", {{"mode", "profiled"}, {"size", kib}}}, 1, "queued",
+               Unit::seconds);
+    for (const char* id : {"submitted", "device_time"}) {
+        measurement_of(session, 0).metrics.push_back({.id = id, .summary = {2}});
+    }
     EXPECT_THAT(
-        chart_of(session, "gemm", "Layouts").x.ticks,
-        ElementsAre(Pair(0, "H100 CUDA, NN, 2048×512×2048"), Pair(1, "H100 CUDA, TT, 2048×512×2048")));
+        chart_of(session, "latency", "Stages").series.at(0).points,
+        ElementsAre(Field(&ChartPoint::low, 0), Field(&ChartPoint::low, 1), Field(&ChartPoint::high, 5)));
 }
 
 TEST(Charts, ADistributionHoldsEverySample) {
@@ -81,6 +93,7 @@ TEST(Charts, ADistributionHoldsEverySample) {
         total += point.y;
     }
     EXPECT_DOUBLE_EQ(total, 1);
+    EXPECT_EQ(chart.series.at(0).note, "p50 10.0 µs, p99 10.1 µs, 0 outliers");
 }
 
 TEST(Headlines, TakeTheBestAtTheLargestSizeWithItsShareOfTheLink) {

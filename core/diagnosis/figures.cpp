@@ -1,0 +1,63 @@
+#include "core/diagnosis/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace gpuwb {
+
+std::vector<DevicePoints> sound_points(const Session& session, const Diagnosis& diagnosis,
+                                       std::string_view test, std::string_view metric) {
+    const std::vector<std::size_t> disturbed = diagnosis.disturbed();
+    std::map<const DeviceInfo*, std::vector<SoundPoint>> by_device;
+    for (std::size_t i = 0; i < session.results.size(); ++i) {
+        const Result& result = session.results[i];
+        const Metric* found = result.point.test == test ? result.metric(metric) : nullptr;
+        if (found != nullptr && !std::ranges::binary_search(disturbed, i)) {
+            by_device[find_device(session.devices, result.point.device)].push_back(
+                {i, &result, found->summary});
+        }
+    }
+    by_device.erase(nullptr);
+    std::vector<DevicePoints> all;
+    all.reserve(by_device.size());
+    for (auto& [device, points] : by_device) {
+        all.push_back({device, session.label_of(device->id), std::move(points)});
+    }
+    return all;
+}
+
+std::vector<std::size_t> indices_of(const std::vector<SoundPoint>& points) {
+    std::set<std::size_t> indices;
+    for (const SoundPoint& point : points) {
+        indices.insert(point.index);
+    }
+    return {indices.begin(), indices.end()};
+}
+
+std::string time_text(double seconds) {
+    return format_quantity(seconds, Unit::seconds);
+}
+
+std::string rate_text(double bytes_per_second) {
+    return format_quantity(bytes_per_second, Unit::bytes_per_second);
+}
+
+std::string flop_text(double flop_per_second) {
+    return format_quantity(flop_per_second, Unit::flop_per_second);
+}
+
+std::string factor_text(double ratio) {
+    return format_quantity(ratio, Unit::ratio);
+}
+
+std::string size_text(std::uint64_t bytes) {
+    return format_exact(bytes, Unit::bytes);
+}
+
+std::string product_text(const SoundPoint& point) {
+    return fmt::format("{} {}×{}×{}{}", point.word("type"), point.number("m"), point.number("n"),
+                       point.number("k"), point.word("accumulator") == "fp16" ? " with fp16 sums" : "");
+}
+
+} // namespace gpuwb

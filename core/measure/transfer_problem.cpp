@@ -1,0 +1,71 @@
+#include "core/measure/transfer_problem.hpp"
+
+#include "backends/api/backend.hpp"
+#include "core/measure/inputs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpuwb {
+namespace {
+
+/// `expected(i)` gives word i; of a partial last word, the bytes that are there must match.
+template <class Expected>
+void check_words(std::span<const std::byte> output, Expected expected) {
+    in_parallel((output.size() + 3) / 4, [&](std::uint64_t begin, std::uint64_t end) {
+        for (std::uint64_t i = begin; i < end; ++i) {
+            const std::uint32_t word = expected(i);
+            const std::size_t left = output.size() - 4 * i;
+            if (left >= 4 ? element<std::uint32_t>(output, i) != word
+                          : std::memcmp(&output[4 * i], &word, left) != 0) {
+                throw WrongResult(fmt::format("word {} of the destination is not {}", i, word));
+            }
+        }
+    });
+}
+
+void check_copy(std::span<const std::byte> output, std::span<const std::byte> data) {
+    if (std::memcmp(output.data(), data.data(), data.size()) != 0) {
+        throw WrongResult(fmt::format("the destination differs from the source at byte {}",
+                                      std::ranges::mismatch(output, data).in1 - output.begin()));
+    }
+}
+
+} // namespace
+
+std::uint64_t counted_bytes(Direction direction, std::uint64_t size) {
+    return size * (direction == Direction::triad                                  ? 3
+                   : direction == Direction::copy || direction == Direction::both ? 2
+                                                                                  : 1);
+}
+
+void check_transfer(const TransferSpec& spec, std::span<const std::byte> output) {
+    const std::span<const std::byte> data = spec.data;
+    if (spec.direction == Direction::read) {
+        if (word_sum(output) != word_sum(data)) {
+            throw WrongResult(
+                fmt::format("the words read add up to {}, not {}", word_sum(output), word_sum(data)));
+        }
+        return;
+    }
+    if (const std::size_t size = data.size() * (spec.direction == Direction::both ? 2 : 1);
+        output.size() != size) {
+        throw WrongResult(fmt::format("the destination has {} bytes, not {}", output.size(), size));
+    }
+    if (spec.direction == Direction::write) {
+        check_words(output, [](std::uint64_t i) { return static_cast<std::uint32_t>(i) * write_factor; });
+    } else if (spec.direction == Direction::triad) {
+        check_words(output, [&](std::uint64_t i) {
+            return 3 *
+                   (i < data.size() / 4 ? element<std::uint32_t>(data, i) : word_sum(data.subspan(4 * i)));
+        });
+    } else {
+        check_copy(output.first(data.size()), data);
+        if (spec.direction == Direction::both) {
+            check_copy(output.last(data.size()), data);
+        }
+    }
+}
+
+} // namespace gpuwb

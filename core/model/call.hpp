@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpuwb {
+
+struct KernelLaunch {
+    std::string name;
+    std::vector<std::uint64_t> grid; ///< Blocks in x, y and z.
+    std::uint64_t block_threads = 0;
+
+    bool operator==(const KernelLaunch&) const = default;
+};
+
+/// What one call of a library does on the device.
+struct Call {
+    std::vector<KernelLaunch> kernels;
+    std::string configuration; ///< How to ask the library for the same again, if it was chosen by us.
+
+    bool operator==(const Call&) const = default;
+};
+
+/// How a matrix product's main kernel cuts up C, and how that fills the device.
+struct Tiling {
+    std::uint64_t rows = 0; ///< Of a tile.
+    std::uint64_t columns = 0;
+    std::uint64_t split_k = 1;
+    std::uint64_t pieces = 0; ///< Tiles times `split_k`.
+    double waves = 0;         ///< Pieces per compute unit.
+    double filled_share = 0;  ///< Of the compute units, averaged over the waves.
+};
+
+/// The tile is read from the first kernel's name, so there is nothing if that does not give one. The grid
+/// cannot stand in: recent kernels start a block per compute unit and loop over the tiles.
+std::optional<Tiling> tiling_of(const Call& call, std::uint64_t m, std::uint64_t n,
+                                std::uint64_t compute_units);
+
+/// "[4, 16, 6]".
+std::string grid_text(const KernelLaunch& kernel);
+
+} // namespace gpuwb

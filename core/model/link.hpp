@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpuwb {
+
+struct PcieLink {
+    std::uint64_t generation = 0;
+    std::uint64_t width = 0;
+
+    /// In one direction, after line encoding and before packet headers; 0 for a generation that is unknown.
+    [[nodiscard]] double bytes_per_second() const;
+    /// "PCIe 5 x16".
+    [[nodiscard]] std::string name() const;
+    bool operator==(const PcieLink&) const = default;
+};
+
+/// One link on the way from a card to its root port.
+struct Hop {
+    std::string address; ///< Of its lower end: the card, or a switch.
+    std::optional<PcieLink> now;
+    std::optional<PcieLink> lower_best; ///< What each end can do.
+    std::optional<PcieLink> upper_best;
+
+    bool operator==(const Hop&) const = default;
+};
+
+/// Where a card sits. A virtual machine mostly hides it, and then there are no hops.
+struct CardPath {
+    std::vector<Hop> hops; ///< From the card up; between two of them is a switch.
+    std::optional<std::uint64_t> numa_node;
+    std::optional<std::uint64_t> thread_numa_node; ///< Where the timing thread ran.
+
+    bool operator==(const CardPath&) const = default;
+};
+
+} // namespace gpuwb
