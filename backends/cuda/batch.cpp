@@ -10,10 +10,7 @@ public:
     Batch(Stream& stream, const BatchSpec& spec) : stream_(&stream), depth_(spec.depth) {
         stream.fill(counter_.get(), 0, sizeof(std::uint32_t));
         if (spec.as_graph) {
-            const Graph graph = stream.capture([this] { enqueue_each(); });
-            cudaGraphExec_t ready = nullptr;
-            check(cudaGraphInstantiateWithFlags(&ready, graph.get(), 0), "cudaGraphInstantiate");
-            graph_.reset(ready);
+            graph_ = instantiate(stream.capture([this] { enqueue_each(); }));
         }
     }
 
@@ -49,7 +46,7 @@ private:
     Stream* stream_;
     std::uint32_t depth_;
     DeviceMemory counter_ = allocate(sizeof(std::uint32_t));
-    Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
+    ReadyGraph graph_;
 };
 
 } // namespace

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <utility>
 
 namespace gpuwb::cuda {
 namespace {
@@ -31,6 +32,12 @@ Event make_event(unsigned flags) {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, flags), "cudaEventCreate");
     return Event(event);
+}
+
+ReadyGraph instantiate(const Graph& graph) {
+    cudaGraphExec_t ready = nullptr;
+    check(cudaGraphInstantiateWithFlags(&ready, graph.get(), 0), "cudaGraphInstantiate");
+    return ReadyGraph(ready);
 }
 
 DeviceMemory allocate(std::uint64_t bytes) {
@@ -107,13 +114,39 @@ double Stream::end_timing() {
     return milliseconds / 1e3;
 }
 
+cudaGraphExec_t DeviceTimedWorkload::graph_of(unsigned repeats) {
+    if (std::exchange(graph_repeats_, repeats) == repeats) {
+        return graph_.get();
+    }
+    try {
+        graph_ = instantiate(stream_->capture([&] {
+            for (unsigned i = 0; i < repeats; ++i) {
+                enqueue();
+            }
+        }));
+    } catch (const std::runtime_error&) {
+        graph_.reset(); // a real fault will show again outside a graph
+        return nullptr;
+    }
+    check(cudaGraphUpload(graph_.get(), stream_->get()), "cudaGraphUpload");
+    stream_->finish();
+    return graph_.get();
+}
+
 void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
+    constexpr double long_s = 100e-6;
+    // In a stream, the device leaves a microsecond more between two kernels than in a graph.
+    auto* const graph = repeats > 1 && last_s_ && *last_s_ <= long_s ? graph_of(repeats) : nullptr;
     const auto enqueue_all = [&] {
+        if (graph != nullptr) {
+            check(cudaGraphLaunch(graph, stream_->get()), "cudaGraphLaunch");
+            return;
+        }
         for (unsigned i = 0; i < repeats; ++i) {
             enqueue();
             // The host stays ahead of long operations. Holding them back would rest the card, and so ease its
             // power cap.
-            if (last_s_ > 100e-6) {
+            if (last_s_ > long_s) {
                 stream_->open_gate();
             }
         }

@@ -26,8 +26,10 @@ using DeviceMemory = Owned<void*, cudaFree>;
 using PinnedMemory = Owned<void*, cudaFreeHost>;
 using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
+using ReadyGraph = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
 
 Event make_event(unsigned flags = cudaEventDefault);
+ReadyGraph instantiate(const Graph& graph);
 DeviceMemory allocate(std::uint64_t bytes);
 PinnedMemory allocate_pinned(std::uint64_t bytes);
 
@@ -91,7 +93,12 @@ protected:
     [[nodiscard]] Stream& stream() const { return *stream_; }
 
 private:
+    /// Null if the operations cannot be captured.
+    cudaGraphExec_t graph_of(unsigned repeats);
+
     Stream* stream_;
+    ReadyGraph graph_;
+    unsigned graph_repeats_ = 0;
     DeviceMemory output_;
     std::uint64_t output_bytes_ = 0;
     std::optional<double> last_s_; ///< Of one operation.

@@ -76,11 +76,10 @@ public:
     std::unique_ptr<Workload> prepare(const AggregationSpec& spec) override {
         return make_aggregation(context_, spec);
     }
-    std::optional<Probe> probe(std::uint64_t length_ns) override { return prober_.run(length_ns); }
+    std::optional<Probe> probe(std::uint64_t length_ns) override { return context_.probe(length_ns); }
 
 private:
     Context context_;
-    Prober prober_{context_};
 };
 
 class OpenClBackend final : public Backend {

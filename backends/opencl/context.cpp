@@ -1,6 +1,7 @@
 #include "backends/opencl/context.hpp"
 
 #include "core/model/text.hpp"
+#include "core/model/time.hpp"
 
 #include <fmt/core.h>
 
@@ -157,12 +158,19 @@ double Context::elapsed_s(const cl::Event& first, const cl::Event& last) const {
 void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
     const unsigned commands = repeats * steps();
     for (Timing& sample : samples) {
+        // Short commands would otherwise be timed at the rate at which the host submits them.
+        if (last_s_ < 20e-6 * steps()) {
+            context_->hold_queue(
+                static_cast<std::uint64_t>(1e9 * std::min(2 * commands * submit_s_ + 50e-6, 5e-3)));
+        }
+        const Stopwatch watch;
         cl::Event first;
         cl::Event last;
         for (unsigned i = 0; i < commands; ++i) {
             enqueue(i % steps(), i == 0 ? &first : i + 1 == commands ? &last : nullptr);
         }
-        sample.device_s = context_->elapsed_s(first, commands == 1 ? first : last) / repeats;
+        submit_s_ = watch.seconds() / commands;
+        last_s_ = sample.device_s = context_->elapsed_s(first, commands == 1 ? first : last) / repeats;
     }
 }
 

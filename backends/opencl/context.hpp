@@ -61,12 +61,22 @@ public:
     /// Waits for the profiled queue, and gives the time from the start of `first` to the end of `last`.
     [[nodiscard]] double elapsed_s(const cl::Event& first, const cl::Event& last) const;
 
+    // These two need the device's counters, to which only NVIDIA's driver gives access; see probe.cpp.
+    std::optional<Probe> probe(std::uint64_t length_ns);
+    /// Keeps the profiled queue busy for that long, if it can, and does not wait.
+    void hold_queue(std::uint64_t length_ns);
+
 private:
+    bool enqueue_probe(const cl::CommandQueue& queue, std::uint64_t length_ns);
+
     cl::Device device_;
     cl::Context context_;
     cl::CommandQueue plain_queue_;
     cl::CommandQueue profiled_queue_;
     std::map<std::pair<std::string_view, std::string>, cl::Program> programs_;
+    bool can_probe_ = has_extension(device_, "cl_nv_device_attribute_query");
+    cl::Kernel probe_;
+    cl::Buffer probed_;
 };
 
 /// A workload that gives `device_s` and leaves its output in one buffer on the device.
@@ -94,20 +104,8 @@ private:
     Context* context_;
     cl::Buffer output_;
     std::uint64_t output_bytes_ = 0;
-};
-
-/// Runs a Probe where the driver gives access to the device's counters, which only NVIDIA's does.
-class Prober {
-public:
-    explicit Prober(Context& context);
-
-    std::optional<Probe> run(std::uint64_t length_ns);
-
-private:
-    Context* context_;
-    bool usable_;
-    cl::Kernel kernel_;
-    cl::Buffer words_;
+    double last_s_ = 1;   ///< Of one operation.
+    double submit_s_ = 0; ///< The host's time for one command.
 };
 
 std::unique_ptr<Workload> make_launch(Context& context, const LaunchSpec& spec);

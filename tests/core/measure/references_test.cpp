@@ -3,6 +3,7 @@
 #include "core/measure/gemm_problem.hpp"
 #include "core/measure/latency_problems.hpp"
 #include "core/measure/transfer_problem.hpp"
+#include "core/model/units.hpp"
 #include "tests/support/system.hpp"
 
 #include <cmath>
