@@ -8,15 +8,19 @@ from product import Json, Product, Row
 RUNS = 5
 LIMIT_S = {"gpu": 20.0, "accelerator": 20.0, "cpu": 40.0}
 MOST_DEVIATION = 0.02
+ON_DEVICE = "on the device"
 
 
 def label_of(result: Json) -> str:
     return " ".join([result["test"], *(str(value) for value in result["params"].values())])
 
 
-def is_on_device(result: Json) -> bool:
-    """Timed by the device, and not over the link."""
-    return result["test"] != "latency" and "memory" not in result["params"]
+def kind_of(result: Json, device: Json) -> str:
+    if result["test"] == "latency" or "memory" in result["params"]:
+        return "by the host"
+    size, rate = result["params"].get("size"), result["metrics"]["throughput"]["median"]
+    # OpenCL has no graphs, so there the driver feeds each operation to the device.
+    return "fed by the driver" if device["api"] == "OpenCL" and size and size / rate < 10e-6 else ON_DEVICE
 
 
 def deviation(results: tuple[Json, ...]) -> float:
@@ -48,21 +52,21 @@ def device_rows(product: Product, device: Json) -> list[Row]:
     if len(runs) < RUNS or verified < len(runs[0]):
         return rows
 
-    for on_device in (True, False):
+    for kind in dict.fromkeys(kind_of(result, device) for result in runs[0]):
         points = {
             label_of(each[0]): deviation(each)
             for each in zip(*runs, strict=True)
-            if is_on_device(each[0]) == on_device
+            if kind_of(each[0], device) == kind
         }
         beyond = {label: value for label, value in points.items() if value > MOST_DEVIATION}
         typical, worst = statistics.median(points.values()), max(points.values())
         measured = f"{len(points) - len(beyond)} of {len(points)} within 2%"
         measured += f"; typically {typical:.1%}, at most {worst:.1%}"
-        if on_device:
-            rows.append(Row("Five runs: on the device", device["id"], measured, "all within 2%", not beyond))
+        if kind == ON_DEVICE:
+            rows.append(Row(f"Five runs: {kind}", device["id"], measured, "all within 2%", not beyond))
             rows += [Row(f"  {label}", device["id"], f"{value:.1%}") for label, value in beyond.items()]
         else:
-            rows.append(Row("Five runs: by the host", device["id"], measured))
+            rows.append(Row(f"Five runs: {kind}", device["id"], measured))
     return rows
 
 

@@ -148,9 +148,10 @@ std::vector<View> views() {
             {.title = "Layouts",
              .caption = "N reads a matrix as stored and T transposed; A comes first. A cell is darker the "
                         "further it falls behind the best "
-                        "layout of its device, type and shape.",
+                        "layout in its row.",
              .kind = ViewKind::heat_map,
-             .subject = throughput({{"type", {"fp16", "fp32"}}}, Pick::all, is_no_cliff)},
+             .subject = throughput({}),
+             .across = "layout"},
             {.title = "Types",
              .caption = "Each device's largest shape as TN, the one layout that every type has. int8 counts "
                         "integer operations.",

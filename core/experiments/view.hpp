@@ -31,7 +31,7 @@ enum class ViewKind {
     distribution, ///< A histogram of each point's samples.
     bars,         ///< One bar for each point and metric.
     stack,        ///< One bar for each point, with its metrics end to end.
-    heat_map,     ///< A row for each device and variant, against `x`.
+    heat_map,     ///< The points against the values of one parameter.
     calls,        ///< A table of the kernels that each point launched.
     timeline      ///< Each point's samples against the time at which they were taken.
 };
@@ -44,6 +44,7 @@ struct View {
     Subject subject;
     bool log_y = false;
     bool even_x = false; ///< A sweep's values stand side by side, whatever their distance.
+    std::string across;  ///< A heat map's columns.
 };
 
 /// A figure for the overview: each device's best among the subject's points.

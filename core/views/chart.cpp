@@ -84,25 +84,25 @@ public:
         return chart_;
     }
 
-    /// A sweep's series are its rows.
-    Chart heat_map() {
-        sweep(true);
-        const auto product_of = [this](std::size_t index) {
-            std::pair product(point_at(index).device, point_at(index).params);
-            product.second.erase("layout");
-            product.second.erase("order");
-            return product;
-        };
-        const auto median_of = [this](std::size_t index) {
-            return session_->results[index].metric(metric_->id)->summary.median;
-        };
-        std::map<std::pair<std::string, Params>, double> best;
+    /// A column for each value of the parameter `across`, and a row for each of the other parameters'
+    /// combinations that has several of them.
+    Chart heat_map(const std::string& across) {
+        std::vector<std::string> columns;
         for (const std::size_t index : chosen_) {
-            best[product_of(index)] = std::max(best[product_of(index)], median_of(index));
+            Point row = point_at(index);
+            const auto column = static_cast<double>(add_once(columns, value_text(row, experiment_, across)));
+            chart_.x.ticks[column] = value_text(row, experiment_, across);
+            row.params.erase(across);
+            series_named(joined(session_->label_of(row.device), point_text(row, *experiment_, *subject_)),
+                         index)
+                .points.push_back(point_of(index, *metric_, column));
         }
+        std::erase_if(chart_.series, [](const Series& series) { return series.points.size() < 2; });
         for (Series& series : chart_.series) {
+            const double best = std::ranges::max(series.points, {}, &ChartPoint::y).y;
+            std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
             for (ChartPoint& point : series.points) {
-                point.share_of_best = point.y / best[product_of(point.result)];
+                point.share_of_best = point.y / best;
             }
         }
         return chart_;
@@ -199,16 +199,19 @@ private:
         return joined(session_->label_of(point.device), variants_.label(point));
     }
 
+    Series& series_named(const std::string& label, std::size_t index, std::size_t variant = 0) {
+        const auto found = std::ranges::find(chart_.series, label, &Series::label);
+        return found != chart_.series.end()
+                   ? *found
+                   : chart_.series.emplace_back(
+                         Series{label, device_number(*session_, point_at(index).device), variant});
+    }
+
     /// With a metric, the series is that metric's alone.
     Series& series_of(std::size_t index, const MetricInfo* metric = nullptr) {
         const Point& point = point_at(index);
-        const std::string label = joined(label_of(point), metric != nullptr ? lowercase(metric->label) : "");
-        const auto found = std::ranges::find(chart_.series, label, &Series::label);
-        const std::size_t variant =
-            variants_.number(point) + (metric != nullptr && metric != metric_ ? 1 : 0);
-        return found != chart_.series.end() ? *found
-                                            : chart_.series.emplace_back(Series{
-                                                  label, device_number(*session_, point.device), variant});
+        return series_named(joined(label_of(point), metric != nullptr ? lowercase(metric->label) : ""), index,
+                            variants_.number(point) + (metric != nullptr && metric != metric_ ? 1 : 0));
     }
 
     [[nodiscard]] ChartPoint point_of(std::size_t index, const MetricInfo& info, double x) const {
@@ -227,7 +230,7 @@ private:
             text(summary.median), estimate ? "95% interval" : "80%", counted(metric.samples.size(), "sample"),
             text(low), text(high), result.measurement ? result.measurement->method : "",
             flags.empty() ? "" : "\nFlagged: " + join(flags));
-        return {x, summary.median, low, high, !flags.empty(), read_out, index};
+        return {x, summary.median, low, high, !flags.empty(), read_out};
     }
 
     const Session* session_;
@@ -249,7 +252,7 @@ Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Exper
     case ViewKind::sweep:
         return builder.sweep(view.even_x);
     case ViewKind::heat_map:
-        return builder.heat_map();
+        return builder.heat_map(view.across);
     case ViewKind::stack:
         return builder.stack();
     case ViewKind::calls: // which is a table

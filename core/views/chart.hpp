@@ -14,8 +14,8 @@ struct ChartPoint {
     double high = 0;
     bool flagged = false;
     std::string read_out;
-    std::size_t result = 0;   ///< Its index in the session.
-    double share_of_best = 1; ///< In a heat map: among the layouts of its device, type and shape.
+
+    double share_of_best = 1; ///< In a heat map: within its row.
     std::string label;        ///< In a stack: the segment's name. It reaches from `low` to `high`.
 };
 

@@ -99,6 +99,15 @@ std::string phrase(const Point& point, const Experiment& experiment, const std::
     return bare && !text.empty() ? text + " " + name : text;
 }
 
+std::string point_text(const Point& point, const Experiment& experiment, const Subject& subject) {
+    std::string text = x_text(point, experiment, subject);
+    for (const Parameter& parameter : experiment.parameters) {
+        const std::string words = parameter.choices.empty() ? "" : phrase(point, experiment, parameter.name);
+        text += words.empty() || words == "random" ? "" : ", " + words;
+    }
+    return text;
+}
+
 Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)
     : experiment_(&experiment) {
     std::vector<const Point*> points;

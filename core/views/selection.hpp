@@ -22,6 +22,9 @@ std::string value_text(const Point& point, const Experiment* experiment, const s
 /// As value_text, with what makes it clear on its own: "1024 groups", "fp16 sums".
 std::string phrase(const Point& point, const Experiment& experiment, const std::string& name);
 
+/// The subject's `x`, then every choice but the usual fill: "2048×512×2048, fp16, NN".
+std::string point_text(const Point& point, const Experiment& experiment, const Subject& subject);
+
 /// Tells a subject's points apart, other than by device and `x`. It knows the pending points too, so that
 /// names and markers stay put while a run fills a plot.
 class Variants {

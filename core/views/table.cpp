@@ -108,16 +108,6 @@ std::vector<std::size_t> results_of(const Session& session, const std::string& t
     return results;
 }
 
-/// "2048×512×2048, fp16, NN, fp16 sums".
-std::string call_label(const Experiment& experiment, const Point& point) {
-    std::string text = x_text(point, experiment, {.x = {"m", "n", "k"}});
-    for (const Parameter& parameter : experiment.parameters) {
-        const std::string words = parameter.choices.empty() ? "" : phrase(point, experiment, parameter.name);
-        text += words.empty() || words == "random" ? "" : ", " + words;
-    }
-    return text;
-}
-
 Table table_of(const Session& session, const Diagnosis& diagnosis, const std::string& test,
                std::vector<std::size_t> results) {
     Table table{.results = std::move(results)};
@@ -190,7 +180,7 @@ Table calls_table(const Session& session, const std::string& test) {
         const Call& call = result.measurement->call;
         std::vector<Cell>& row = table.rows.emplace_back();
         row = {{session.label_of(result.point.device)},
-               {call_label(*experiment, result.point)},
+               {point_text(result.point, *experiment, {.x = {"m", "n", "k"}})},
                {grid_text(call.kernels.front())}};
         if (const auto tiling = session.tiling(result)) {
             row.insert(row.end(), {{fmt::format("{}×{}", tiling->rows, tiling->columns)},

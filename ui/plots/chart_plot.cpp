@@ -323,7 +323,7 @@ void ChartPlot::fit_ranges() {
 
     // A linear scale starts at zero, so that heights are in proportion. Bars need room for their figures.
     QCPRange y =
-        chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (bars ? 1.25 : 1.12));
+        chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (bars ? 1.35 : 1.12));
     if (bars && chart_.y.log) {
         y = {bottom / 1.1, top * std::pow(std::max(top / bottom, 2.0), 0.55)};
     }

@@ -8,6 +8,20 @@
 #include <QVBoxLayout>
 
 namespace gpuwb::ui {
+namespace {
+
+/// A kernel's name can be wider than its column, so a long word may wrap after each underscore.
+QString breakable(const QString& text) {
+    QStringList words = text.split(' ');
+    for (QString& word : words) {
+        if (word.size() > 32 && !word.contains('/')) {
+            word.replace('_', QString("_") + QChar(0x200b));
+        }
+    }
+    return words.join(' ');
+}
+
+} // namespace
 
 QString tool_tip(const QString& plain) {
     return plain.isEmpty() ? plain : "<p style='white-space:pre'>" + plain.toHtmlEscaped() + "</p>";
@@ -16,7 +30,7 @@ QString tool_tip(const QString& plain) {
 QLabel* make_label(const QString& text, const char* role) {
     auto* label = new QLabel;
     label->setTextFormat(Qt::PlainText);
-    label->setText(text);
+    label->setText(breakable(text));
     label->setWordWrap(true);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setProperty("role", role);

@@ -17,8 +17,8 @@ using testing::Pair;
 
 Chart chart_of(const Session& session, const std::string& test, const std::string& title) {
     const Experiment& experiment = *find_experiment(test);
-    return make_chart(session, diagnose(session), experiment,
-                      *std::ranges::find(experiment.views, title, &View::title));
+    const auto place = std::ranges::find(experiment.views, title, &View::title) - experiment.views.begin();
+    return make_chart(session, diagnose(session), experiment, experiment.views.at(place));
 }
 
 Figure only_figure(const Session& session) {
@@ -67,8 +67,11 @@ TEST(Charts, ShapesStandInOrderOfWorkAndAHeatMapComparesLayouts) {
     EXPECT_THAT(chart_of(session, "gemm", "fp16").x.ticks,
                 ElementsAre(Pair(0, "64×64×64"), Pair(1, "2048×512×2048")));
     measurement_of(session, 1).metrics.at(0).summary.median = 2e12;
-    EXPECT_THAT(chart_of(session, "gemm", "Layouts").series.at(0).points,
-                ElementsAre(Field(&ChartPoint::share_of_best, 1), Field(&ChartPoint::share_of_best, 0.5)));
+    const Chart map = chart_of(session, "gemm", "Layouts");
+    ASSERT_THAT(map.series, ElementsAre(Field(&Series::label, "H100 CUDA, 2048×512×2048, fp16")));
+    EXPECT_THAT(map.x.ticks, ElementsAre(Pair(0, "NN"), Pair(1, "TT")));
+    EXPECT_THAT(map.series[0].points,
+                ElementsAre(Field(&ChartPoint::share_of_best, 0.5), Field(&ChartPoint::share_of_best, 1)));
 }
 
 TEST(Charts, StagesStandEndToEnd) {
@@ -87,7 +90,7 @@ TEST(Charts, ADistributionHoldsEverySample) {
     Session session = empty_session();
     add_result(session, {"latency", "cuda:0", {{"mode", "warm"}, {"size", kib}}}, 1e-5, "round_trip",
                Unit::seconds);
-    const Chart chart = chart_of(session, "latency", "Distribution");
+    const Chart chart = chart_of(session, "latency", "Tail");
     double total = 0;
     for (const ChartPoint& point : chart.series.at(0).points) {
         total += point.y;
