@@ -1,6 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(gpuwb cli/commands.cpp cli/main.cpp cli/progress_bar.cpp cli/text_report.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(gpuwb ${sources})
 gpuwb_expose(gpuwb PRIVATE app/cli)
 target_link_libraries(gpuwb PRIVATE gpuwb_storage gpuwb_views gpuwb_worker CLI11::CLI11 fmt::fmt)
 

@@ -7,14 +7,15 @@ set(doubles "${CMAKE_CURRENT_BINARY_DIR}/doubles")
 add_subdirectory(doubles)
 
 gpuwb_part(tests/support
-    SOURCES sessions.cpp system.cpp
     PUBLIC gpuwb_model gpuwb_system GTest::gmock
     PRIVATE gpuwb_measure)
 target_compile_definitions(gpuwb_support PRIVATE GPUWB_TEST_DOUBLES="${doubles}" GPUWB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-function(gpuwb_tests name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-    add_executable(${name} ${arg_SOURCES})
+# gpuwb_tests(NAME FOLDER USES lib...) makes one program of the .cpp files under FOLDER.
+function(gpuwb_tests name folder)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "USES")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE gpuwb_support ${arg_USES})
     # Tests are quick to run and slow to compile.
     target_compile_options(${name} PRIVATE -O0)
@@ -22,17 +23,10 @@ function(gpuwb_tests name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-gpuwb_tests(contract_tests
-    SOURCES backends/contract_test.cpp
+gpuwb_tests(contract_tests backends
     USES gpuwb_experiments gpuwb_measure gpuwb_worker GTest::gmock_main)
 
-gpuwb_tests(core_tests
-    SOURCES core/diagnosis/rules_test.cpp core/experiments/plan_test.cpp core/measure/references_test.cpp
-            core/diagnosis/gpu_rules_test.cpp core/diagnosis/host_rules_test.cpp core/experiments/rerun_test.cpp
-            core/diagnosis/reports_test.cpp core/measure/bench_test.cpp core/telemetry/gpu_sensors_test.cpp
-            core/measure/sampler_test.cpp core/model/model_test.cpp core/storage/session_file_test.cpp
-            core/system/files_test.cpp core/telemetry/nvml_header_test.cpp core/telemetry/host_sensors_test.cpp
-            core/views/views_test.cpp core/worker/supervisor_test.cpp
+gpuwb_tests(core_tests core
     USES gpuwb_measure gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker GTest::gmock_main)
 target_compile_definitions(core_tests PRIVATE GPUWB_JSONSCHEMA="${GPUWB_JSONSCHEMA}")
 find_path(GPUWB_NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
@@ -40,16 +34,14 @@ if(GPUWB_NVML_INCLUDE_DIR)
     target_include_directories(core_tests SYSTEM PRIVATE "${GPUWB_NVML_INCLUDE_DIR}")
 endif()
 
-gpuwb_tests(app_tests
-    SOURCES app/command_line_test.cpp app/install_test.cpp app/watching_test.cpp
+gpuwb_tests(app_tests app
     USES nlohmann_json::nlohmann_json GTest::gmock_main)
 gpuwb_expose(app_tests PRIVATE tests/app)
 target_compile_definitions(app_tests PRIVATE GPUWB_CMAKE="${CMAKE_COMMAND}")
 
 if(GPUWB_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
-    gpuwb_tests(window_tests
-        SOURCES ui/main.cpp ui/result_table_model_test.cpp ui/window_driver.cpp ui/window_test.cpp
+    gpuwb_tests(window_tests ui
         USES gpuwb_pages gpuwb_plots gpuwb_storage Qt6::Test)
     add_dependencies(window_tests gpu-workbench)
     gpuwb_expose(window_tests PRIVATE tests/ui)

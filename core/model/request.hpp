@@ -16,6 +16,10 @@ struct Request {
     Preset preset = Preset::quick;
     std::vector<std::string> settings; ///< Each "NAME=V[,V...]" or "TEST.NAME=V[,V...]".
     bool sensors_off = false;
+    /// Where the worker ran, if not here: an OpenSSH destination, or a launcher's command. They are a record
+    /// for the reader; nothing is ever started from a session.
+    std::string host;
+    std::string via;
 
     bool operator==(const Request&) const = default;
 };

@@ -41,8 +41,10 @@ struct Rerun {
     bool operator==(const Rerun&) const = default;
 };
 
-/// One run. Only `fold_into` (events.hpp) and the file reader change it.
+/// One run. Only `fold_into` (events.hpp) and the file reader change it, but for the user's title and notes.
 struct Session {
+    std::string title;
+    std::string notes;
     std::string product_version;
     std::string started; ///< UTC, as 2026-12-25T12:00:00Z.
     double duration_s = 0;

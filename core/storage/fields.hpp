@@ -61,6 +61,8 @@ void fields(Io& io, Request& request) {
     io("preset", request.preset);
     io("settings", request.settings);
     io.if_any("sensors_off", request.sensors_off);
+    io.if_any("host", request.host);
+    io.if_any("via", request.via);
 }
 
 template <class Io>
@@ -265,6 +267,8 @@ void fields(Io& io, Session& session) {
     io("telemetry", session.telemetry);
     io.if_any("watch", session.watch);
     io.if_any("reruns", session.reruns);
+    io.if_any("title", session.title);
+    io.if_any("notes", session.notes);
 }
 
 } // namespace gpuwb

@@ -40,13 +40,13 @@ function(gpuwb_expose target scope folder)
     target_include_directories(${target} ${scope} "${root}")
 endfunction()
 
-# gpuwb_part(FOLDER SOURCES file... [PUBLIC lib...] [PRIVATE lib...]) makes the static library
-# gpuwb_<last name of FOLDER>. FOLDER is relative to the source root, and the sources to FOLDER.
+# gpuwb_part(FOLDER [PUBLIC lib...] [PRIVATE lib...]) makes the static library gpuwb_<last name of FOLDER>
+# from the .cpp files in FOLDER, which is relative to the source root.
 function(gpuwb_part folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
     cmake_path(GET folder FILENAME name)
-    list(TRANSFORM arg_SOURCES PREPEND "${PROJECT_SOURCE_DIR}/${folder}/")
-    add_library(gpuwb_${name} STATIC ${arg_SOURCES})
+    file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+    add_library(gpuwb_${name} STATIC ${sources})
     gpuwb_expose(gpuwb_${name} PUBLIC "${folder}")
     target_link_libraries(gpuwb_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} fmt::fmt)
 endfunction()
