@@ -98,9 +98,9 @@ void tell(std::string_view message) {
     std::cerr << "gpuwb: " << printable(message) << '\n';
 }
 
-int devices(bool json) {
+int devices(const Options& options) {
     const Inventory inventory = Supervisor().list_devices();
-    print(json ? devices_json(inventory) : devices_text(inventory));
+    print(options.json ? devices_json(inventory) : devices_text(inventory));
     return inventory.devices.empty() ? exit_bad_input : exit_done;
 }
 
@@ -109,16 +109,16 @@ int tests(bool json) {
     return exit_done;
 }
 
-int run(const Request& request, const std::optional<std::string>& output, bool json) {
+int run(const Request& request, const Options& options) {
     check_request(request);
     const auto measure = [&](const Supervisor& supervisor, const Inventory& inventory, const auto& emit,
                              const std::stop_token& stop) {
         supervisor.run(request, inventory, make_plan(request, inventory), emit, stop);
     };
-    return measure_and_report(measure, output, json);
+    return measure_and_report(measure, options.output, options.json);
 }
 
-int rerun(const std::string& file, const std::optional<std::string>& output, bool json) {
+int rerun(const std::string& file, const Options& options) {
     const Session earlier = load_session(file);
     const auto measure = [&](const Supervisor& supervisor, const Inventory& inventory, const auto& emit,
                              const std::stop_token& stop) {
@@ -127,7 +127,12 @@ int rerun(const std::string& file, const std::optional<std::string>& output, boo
             plan_rerun(earlier, diagnose(earlier).disturbed(), inventory, Supervisor::local_host_name()),
             inventory, emit, stop);
     };
-    return measure_and_report(measure, output, json);
+    return measure_and_report(measure, options.output, options.json);
+}
+
+int history(bool /*json*/) {
+    print("runs are kept in " + kept_runs_folder().string());
+    return exit_done;
 }
 
 int sensors(bool json) {
@@ -140,7 +145,9 @@ int sensors(bool json) {
     return exit_done;
 }
 
-int watch(const std::vector<std::string>& command, const std::optional<std::string>& output, bool json) {
+int watch(const std::vector<std::string>& command, const Options& options) {
+    const auto& output = options.output;
+    const bool json = options.json;
     if (output) {
         check_writable(*output);
     }

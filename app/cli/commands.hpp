@@ -10,16 +10,30 @@ constexpr int exit_point_failed = 1;
 constexpr int exit_bad_input = 2;
 constexpr int exit_interrupted = 130;
 
-int devices(bool json);
+/// The options that several commands share, as they were typed.
+struct Options {
+    bool json = false;
+    std::optional<std::string> output;
+    std::string title;
+    std::string notes;
+    std::vector<std::string> hosts;
+    std::vector<std::string> launchers;
+    std::string remote_program;
+    bool no_wait = false;
+    std::string deadline; ///< In seconds; empty for the default.
+};
+
+int devices(const Options& options);
 int tests(bool json);
-/// With no `output`, the session is kept in the user's data folder.
-int run(const Request& request, const std::optional<std::string>& output, bool json);
+/// The session is kept in the user's history, and saved to any `output` too.
+int run(const Request& request, const Options& options);
 /// Measures a saved session's disturbed points again, into a copy of it.
-int rerun(const std::string& file, const std::optional<std::string>& output, bool json);
+int rerun(const std::string& file, const Options& options);
 int show(const std::string& file, bool json);
+int history(bool json);
 int sensors(bool json);
 /// Gives the command's exit code.
-int watch(const std::vector<std::string>& command, const std::optional<std::string>& output, bool json);
+int watch(const std::vector<std::string>& command, const Options& options);
 
 /// Writes "gpuwb: MESSAGE" to standard error.
 void tell(std::string_view message);

@@ -36,6 +36,37 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
     return fmt::format("{}; gpuwb {} takes {}", error.what(), command.get_name(), join(choices));
 }
 
+/// For the commands that can work on another machine.
+void add_remote_options(CLI::App& command, Options& options) {
+    command
+        .add_option("--host", options.hosts,
+                    "Work on this machine, through your own ssh; may be repeated, to compare machines")
+        ->type_name("HOST")
+        ->allow_extra_args(false);
+    command
+        .add_option("--via", options.launchers,
+                    "Work through a launcher, such as \"srun --gpus=1\"; may be repeated")
+        ->type_name("COMMAND")
+        ->allow_extra_args(false);
+    command.add_option("--remote-gpuwb", options.remote_program, "Where gpuwb is there, if not on the PATH")
+        ->type_name("PATH");
+}
+
+/// For the commands that measure.
+void add_waiting_options(CLI::App& command, Options& options) {
+    command.add_flag("--no-wait", options.no_wait,
+                     "If another measurement is under way, say whose and exit instead of waiting");
+    command
+        .add_option("--deadline", options.deadline,
+                    "A point that makes no progress for this long has hung (default: 60)")
+        ->type_name("SECONDS");
+}
+
+void add_description_options(CLI::App& command, Options& options) {
+    command.add_option("--title", options.title, "The session's title")->type_name("TEXT");
+    command.add_option("--notes", options.notes, "Notes to keep with the session")->type_name("TEXT");
+}
+
 int dispatch(int argc, char** argv) {
     CLI::App app("GPU Workbench measures a GPU, checks every answer, and says what disturbed the run.",
                  "gpuwb");
@@ -44,13 +75,13 @@ int dispatch(int argc, char** argv) {
                "interrupted.");
     app.require_subcommand(1);
 
-    bool json = false;
+    Options options;
     const auto add_command = [&](const char* name, const char* help) {
         CLI::App* command = app.add_subcommand(name, help);
-        command->add_flag("--json", json, "Print JSON for scripts");
+        command->add_flag("--json", options.json, "Print JSON for scripts");
         return command;
     };
-    const CLI::App* devices_command = add_command("devices", "List the devices, and what is missing");
+    CLI::App* devices_command = add_command("devices", "List the devices, and what is missing");
     const CLI::App* tests_command = add_command("tests", "List the tests and their parameters");
 
     Request request;
@@ -85,13 +116,24 @@ int dispatch(int argc, char** argv) {
     CLI::App* rerun_command = add_command("rerun", "Measure a saved session's disturbed points again");
     rerun_command->add_option("FILE", file, "A .gpuwb file, which is not changed")->required();
 
-    std::optional<std::string> output;
+    const CLI::App* history_command =
+        add_command("history", "List the runs that are kept, and recover any that was cut short");
+
     for (CLI::App* command : {run_command, watch_command, rerun_command}) {
         command
             ->add_option_function<std::string>(
-                "-o,--output", [&](const std::string& path) { output = path; },
-                "Save the session here (default: in your data folder)")
+                "-o,--output", [&](const std::string& path) { options.output = path; },
+                "Save the session here, as well as in your history")
             ->type_name("FILE");
+    }
+    for (CLI::App* command : {run_command, watch_command}) {
+        add_description_options(*command, options);
+    }
+    for (CLI::App* command : {devices_command, run_command, rerun_command}) {
+        add_remote_options(*command, options);
+    }
+    for (CLI::App* command : {run_command, rerun_command}) {
+        add_waiting_options(*command, options);
     }
     app.add_subcommand("worker", "Do a job from standard input; run and the window start this");
 
@@ -106,30 +148,33 @@ int dispatch(int argc, char** argv) {
         throw InputError(usage_error(app, error));
     }
     if (devices_command->parsed()) {
-        return devices(json);
+        return devices(options);
     }
     if (tests_command->parsed()) {
-        return tests(json);
+        return tests(options.json);
     }
     if (run_command->parsed()) {
         request.preset = read_preset(preset);
-        return run(request, output, json);
+        return run(request, options);
     }
     if (rerun_command->parsed()) {
-        return rerun(file, output, json);
+        return rerun(file, options);
+    }
+    if (history_command->parsed()) {
+        return history(options.json);
     }
     if (sensors_command->parsed()) {
-        return sensors(json);
+        return sensors(options.json);
     }
     if (watch_command->parsed()) {
         if (words.end() - dashes < 2 || !watch_command->remaining().empty()) {
-            throw InputError(
-                "watch takes -o and --json, then -- and a command, as in: gpuwb watch -- ./my_app --size 4");
+            throw InputError("watch takes -o, --json, --title and --notes, then -- and a command, as in: "
+                             "gpuwb watch -- ./my_app --size 4");
         }
-        return watch({dashes + 1, words.end()}, output, json);
+        return watch({dashes + 1, words.end()}, options);
     }
     if (show_command->parsed()) {
-        return show(file, json);
+        return show(file, options.json);
     }
     serve();
 }

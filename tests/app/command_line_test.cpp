@@ -101,7 +101,7 @@ TEST_F(CommandLine, BadInputGetsOneMessageAndExitCode2) {
         {{"run", "-o", scratch / "no/such.gpuwb"}, "its folder does not exist"},
         {{"run", "power", "--set", "gap_ms=1h"}, "'1h' is not a whole number of ms"},
         {{"watch"}, "then -- and a command"},
-        {{"watch", "--fast", "--", "true"}, "watch takes -o and --json"},
+        {{"watch", "--fast", "--", "true"}, "watch takes -o, --json"},
         {{"watch", "-o", scratch / "no/such.gpuwb", "--", "echo", "ran"}, "its folder does not exist"},
         {{"rerun", scratch / "cut.gpuwb"}, "cut short"},
         {{"show"}, "FILE is required"},
