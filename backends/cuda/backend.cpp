@@ -42,7 +42,8 @@ DeviceInfo info_of(int index, int driver_version) {
             .max_buffer_bytes = properties.totalGlobalMem,
             .shares_host_memory = properties.integrated != 0,
             .cache_bytes = properties.l2CacheSize,
-            .memory_limit_bytes_per_second = memory_limit(index, properties)};
+            .memory_limit_bytes_per_second = memory_limit(index, properties),
+            .architecture = fmt::format("sm_{}{}", properties.major, properties.minor)};
 }
 
 Problem problem_of(cudaError_t status, int driver_version) {

@@ -1,5 +1,7 @@
 #include "core/diagnosis/figures.hpp"
 
+#include "core/model/averages.hpp"
+
 #include <fmt/core.h>
 
 #include <set>
@@ -25,6 +27,29 @@ std::vector<DevicePoints> sound_points(const Session& session, const Diagnosis& 
         all.push_back({device, session.label_of(device->id), std::move(points)});
     }
     return all;
+}
+
+double gain_at_equal_clock(const Session& session, const DeviceInfo& device, const SoundPoint& faster,
+                           const SoundPoint& slower) {
+    // By the driver, which lags, and by the probe, which sees only an instant.
+    const auto clocks_of = [&](const SoundPoint& point) -> std::array<double, 2> {
+        const auto& measurement = point.result->measurement;
+        if (!measurement) {
+            return {};
+        }
+        const GpuSample gpu =
+            gpu_average(session.telemetry, device.card, {measurement->span}).value_or(GpuSample{});
+        return {gpu.core_clock_mhz.value_or(0), measurement->conditions.clock_last_mhz.value_or(0)};
+    };
+    const auto high = clocks_of(faster);
+    const auto low = clocks_of(slower);
+    double share = 1;
+    for (std::size_t source = 0; source < high.size(); ++source) {
+        if (high.at(source) > 0 && low.at(source) > 0) {
+            share = std::min(share, low.at(source) / high.at(source));
+        }
+    }
+    return share * faster.figure.low / slower.figure.high;
 }
 
 std::vector<std::size_t> indices_of(const std::vector<SoundPoint>& points) {

@@ -29,6 +29,12 @@ struct DevicePoints {
 std::vector<DevicePoints> sound_points(const Session& session, const Diagnosis& diagnosis,
                                        std::string_view test, std::string_view metric);
 
+/// By how much `faster` clearly beats `slower`: the ratio of the intervals' near ends, less the part that a
+/// lower core clock during `slower` could explain. Points run one after another, and a power cap may come
+/// between.
+double gain_at_equal_clock(const Session& session, const DeviceInfo& device, const SoundPoint& faster,
+                           const SoundPoint& slower);
+
 /// For a Finding: ascending, and each once.
 std::vector<std::size_t> indices_of(const std::vector<SoundPoint>& points);
 

@@ -50,11 +50,14 @@ void check_fresh_buffers(const std::string& device, const std::vector<SoundPoint
          .severity = delay_s >= warning_delay_s ? Severity::warning : Severity::note,
          .headline = fmt::format("On {}, the first launch with a new {} buffer takes {}", device,
                                  size_text(worst.number("size")), time_text(worst.figure.median)),
-         .evidence =
-             fmt::format("{} of that is inside the enqueue call. With a buffer that has been used, the whole "
-                         "round trip is {}. "
-                         "So the driver allocates a buffer at its first use, and not when it is created.",
-                         time_text(median_of(worst, "enqueue")), time_text(steady.figure.median)),
+         .evidence = fmt::format(
+             "{} of that is inside the enqueue call. With a buffer that has been used, the whole "
+             "round trip is {}. {}",
+             time_text(median_of(worst, "enqueue")), time_text(steady.figure.median),
+             median_of(worst, "enqueue") >= delay_s / 2
+                 ? "So the driver allocates a buffer at its first use, and not when it is created."
+                 : "Most of the delay comes after the call, so the driver or the system likely maps and "
+                   "clears a buffer's pages when they are first touched."),
          .action = fmt::format(
              "Create buffers once and reuse them, or fill each before timing starts. That saves {} a buffer.",
              time_text(delay_s)),

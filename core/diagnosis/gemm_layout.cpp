@@ -14,18 +14,15 @@ constexpr double least_gap = 1.25;
 struct Extremes {
     SoundPoint slowest;
     SoundPoint fastest;
-    std::vector<SoundPoint> all;
+    std::vector<SoundPoint> behind; ///< Clearly, and not for a lower clock.
 
     [[nodiscard]] double gap() const { return fastest.figure.median / slowest.figure.median; }
-    [[nodiscard]] bool is_behind(const SoundPoint& point) const {
-        return fastest.figure.low >= least_gap * point.figure.high;
-    }
 };
 
 /// For each product that was measured in several layouts.
-std::vector<Extremes> compare_layouts(const std::vector<SoundPoint>& points) {
+std::vector<Extremes> compare_layouts(const Session& session, const DevicePoints& each) {
     std::map<Params, std::vector<SoundPoint>> groups;
-    for (const SoundPoint& point : points) {
+    for (const SoundPoint& point : each.points) {
         Params product = point.result->point.params;
         product.erase("layout");
         product.erase("order");
@@ -36,9 +33,14 @@ std::vector<Extremes> compare_layouts(const std::vector<SoundPoint>& points) {
     std::vector<Extremes> all;
     for (const auto& [product, group] : groups) {
         if (group.size() > 1) {
-            const auto [slowest, fastest] =
-                std::ranges::minmax(group, {}, [](const SoundPoint& point) { return point.figure.median; });
-            all.push_back({slowest, fastest, group});
+            const auto median = [](const SoundPoint& point) { return point.figure.median; };
+            Extremes extremes{.fastest = std::ranges::max(group, {}, median)};
+            std::ranges::copy_if(group, std::back_inserter(extremes.behind), [&](const SoundPoint& point) {
+                return gain_at_equal_clock(session, *each.device, extremes.fastest, point) >= least_gap;
+            });
+            extremes.slowest =
+                std::ranges::min(extremes.behind.empty() ? group : extremes.behind, {}, median);
+            all.push_back(extremes);
         }
     }
     return all;
@@ -66,8 +68,7 @@ Finding explain(const Session& session, const std::string& device, const std::ve
     const Extremes worst = std::ranges::max(gaps, {}, &Extremes::gap);
     std::vector<SoundPoint> behind;
     for (const Extremes& group : gaps) {
-        std::ranges::copy_if(group.all, std::back_inserter(behind),
-                             [&](const SoundPoint& point) { return group.is_behind(point); });
+        behind.insert(behind.end(), group.behind.begin(), group.behind.end());
     }
     return {
         .id = id,
@@ -100,7 +101,7 @@ std::string without_gap(const std::string& device, const std::vector<Extremes>& 
 
 void check_gemm_layout(const Session& session, Diagnosis& diagnosis) {
     for (const DevicePoints& each : sound_points(session, diagnosis, "gemm", "throughput")) {
-        const std::vector<Extremes> groups = compare_layouts(each.points);
+        const std::vector<Extremes> groups = compare_layouts(session, each);
         if (!groups.empty() && each.device->kind == DeviceKind::cpu) {
             diagnosis.not_checked.push_back(
                 {id, "a CPU's speed moves from point to point by more than a layout changes it"});
@@ -109,7 +110,7 @@ void check_gemm_layout(const Session& session, Diagnosis& diagnosis) {
         std::vector<Extremes> gaps;
         std::vector<Extremes> even;
         for (const Extremes& group : groups) {
-            if (group.is_behind(group.slowest)) {
+            if (!group.behind.empty()) {
                 gaps.push_back(group);
             } else if (group.gap() < least_gap) {
                 even.push_back(group);

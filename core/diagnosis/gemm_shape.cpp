@@ -108,11 +108,12 @@ struct Filled {
 };
 
 /// The fastest well-filled product that differs only in m and n, and by a third of the work at most.
-const Filled* fuller_neighbour(const Filled& own, const std::vector<Filled>& same_call) {
+const Filled* fuller_neighbour(const Session& session, const DeviceInfo& device, const Filled& own,
+                               const std::vector<Filled>& same_call) {
     const Filled* best = nullptr;
     for (const Filled& other : same_call) {
         if (other.tiling.filled_share >= 0.9 && std::abs(other.work / own.work - 1) <= 1.0 / 3 &&
-            other.point.figure.low >= least_wave_gain * own.point.figure.high &&
+            gain_at_equal_clock(session, device, other.point, own.point) >= least_wave_gain &&
             (best == nullptr || other.point.figure.median > best->point.figure.median)) {
             best = &other;
         }
@@ -141,8 +142,9 @@ void check_waves(const Session& session, const DevicePoints& each, Diagnosis& di
     };
     for (const auto& [call, group] : groups) {
         for (const Filled& own : group) {
-            if (const Filled* other =
-                    own.tiling.filled_share <= most_filled_share ? fuller_neighbour(own, group) : nullptr) {
+            if (const Filled* other = own.tiling.filled_share <= most_filled_share
+                                          ? fuller_neighbour(session, *each.device, own, group)
+                                          : nullptr) {
                 slow.push_back(own.point);
                 worst = !worst || gain(own, *other) > gain(worst->first, worst->second)
                             ? std::pair(own, *other)

@@ -71,7 +71,11 @@ void check_downgrade(const Session& session, const DevicePoints& each, const Sou
     if (link.bytes_per_second() >= 0.9 * card.bytes_per_second()) {
         return;
     }
-    const bool fault = at_card && link.bytes_per_second() < 0.9 * in_slot.bytes_per_second();
+    const bool below_both = at_card && link.bytes_per_second() < 0.9 * in_slot.bytes_per_second();
+    // Many cards, laptops and boards wire half of the lanes that both ends announce.
+    const bool half_wired =
+        below_both && link.generation >= in_slot.generation && 2 * link.width >= in_slot.width;
+    const bool fault = below_both && !half_wired;
     diagnosis.findings.push_back(
         {.id = "link-downgraded",
          .severity = fault ? Severity::warning : Severity::note,
@@ -80,13 +84,16 @@ void check_downgrade(const Session& session, const DevicePoints& each, const Sou
          .evidence =
              fmt::format("That allows {} in place of {}. {} {}.", rate_text(link.bytes_per_second()),
                          rate_text((fault ? in_slot : card).bytes_per_second()),
-                         fault     ? "Both ends support more, so the link trained lower or shares its lanes."
-                         : at_card ? "The slot supports no more."
-                                   : "The narrowest hop is above the card's own.",
+                         fault ? "Both ends support more, so the link trained lower or shares its lanes."
+                         : half_wired ? "The card, the laptop or the slot may have only those lanes wired."
+                         : at_card    ? "The slot supports no more."
+                                      : "The narrowest hop is above the card's own.",
                          path_text(measurement.path)),
          .action = fault ? "Reseat the card, leave out any riser, and check the firmware's PCIe settings and "
                            "which slots share lanes."
-                         : "If transfers matter, move the card to a slot that has the full link to the CPU.",
+                   : half_wired
+                       ? "If transfers matter, look up the card's lanes, and which slots share theirs."
+                       : "If transfers matter, move the card to a slot that has the full link to the CPU.",
          .results = {copy.index}});
 }
 
@@ -147,8 +154,9 @@ void check_link_rate(const Session& session, Diagnosis& diagnosis) {
         } else if (session.pending.empty()) {
             for (const char* id : {"link-downgraded", "link-underused"}) {
                 diagnosis.not_checked.push_back(
-                    {id,
-                     fmt::format("on {}, the link was not read under load, and is not guessed", each.name)});
+                    {id, fmt::format(
+                             "on {}, the link was not read under load or is tunnelled, and is not guessed",
+                             each.name)});
             }
         }
     }

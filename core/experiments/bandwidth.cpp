@@ -98,6 +98,12 @@ Subject throughput(Filter filter, Ceiling ceiling, Pick pick = Pick::all) {
             .ceiling = ceiling};
 }
 
+/// Of the kinds of memory that every preset has, so that the headline means the same in all.
+Subject largest_copy(const char* direction) {
+    return throughput({{"direction", {direction}}, {"memory", {"pageable", "pinned"}}}, Ceiling::link,
+                      Pick::largest);
+}
+
 } // namespace
 
 Experiment bandwidth_experiment() {
@@ -142,8 +148,8 @@ Experiment bandwidth_experiment() {
                          "the memory's limit. Small ones show the cost of a launch, which through OpenCL "
                          "includes the driver's submission.",
               .subject = throughput({{"direction", {"read", "write", "copy", "triad"}}}, Ceiling::memory)}},
-        .headlines = {{"Upload", throughput({{"direction", {"upload"}}}, Ceiling::link, Pick::largest)},
-                      {"Download", throughput({{"direction", {"download"}}}, Ceiling::link, Pick::largest)},
+        .headlines = {{"Upload", largest_copy("upload")},
+                      {"Download", largest_copy("download")},
                       {"Device read", throughput({{"direction", {"read"}}}, Ceiling::memory, Pick::largest)}},
         .points = points,
         .footprint = footprint,

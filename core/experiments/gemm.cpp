@@ -62,7 +62,7 @@ Measurement sample(Workload& workload, const std::optional<GemmSpec>& other, con
                    double flop, Bench& bench) {
     // A large product drives a card into its power cap within some tens of milliseconds. Sampled across that
     // step, equal layouts would differ by when it came.
-    const double warm_up_s = flop >= 2e10 ? 0.25 : 0;
+    const double warm_up_s = flop >= 1e10 ? 0.25 : 0;
     const auto rate_of = [flop](const Samples& samples) {
         return throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second);
     };
@@ -123,6 +123,7 @@ Subject throughput(Filter filter, Pick pick = Pick::all, bool (*keeps)(const Par
             .filter = std::move(filter),
             .x = {"m", "n", "k"},
             .pick = pick,
+            .ceiling = Ceiling::arithmetic,
             .keeps = keeps};
 }
 
@@ -137,6 +138,9 @@ bool is_no_cliff(const Params& params) {
 std::vector<View> views() {
     Subject cliffs = throughput({{"type", {"fp16"}}, {"layout", {"NN"}}}, Pick::all, has_cliff_sides);
     cliffs.x = {"m"};
+    Subject types = throughput({{"layout", {"TN"}}}, Pick::largest);
+    types.pick_per = {"type", "accumulator"};
+    types.ceiling = Ceiling::none;
     return {{.title = "fp32",
              .caption = "CUDA runs cuBLAS. OpenCL runs the workbench's own tiled kernel, which is no tuned "
                         "library: a gap between them is the "
@@ -153,10 +157,10 @@ std::vector<View> views() {
              .subject = throughput({}),
              .across = "layout"},
             {.title = "Types",
-             .caption = "Each device's largest shape as TN, the one layout that every type has. int8 counts "
+             .caption = "Each type's largest shape as TN, the one layout that every type has. int8 counts "
                         "integer operations.",
              .kind = ViewKind::bars,
-             .subject = throughput({{"layout", {"TN"}}}, Pick::largest)},
+             .subject = types},
             {.title = "Cliffs",
              .caption = "fp16 with n = k = 2048. Where m is no multiple of 8, a slower kernel runs; where "
                         "one more tile starts a new wave, most of "

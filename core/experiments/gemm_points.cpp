@@ -95,10 +95,13 @@ void add_cuda_points(const Scope& scope, std::vector<Params>& all) {
         add_once(all, point("fp16", m, cliff_side, cliff_side));
         all.push_back(point("fp16", m, cliff_side, cliff_side, "NN", hgemm));
     }
-    for (const char* type : {"fp16", "fp32", "bf16", "tf32", "fp64", "fp8", "int8"}) {
+    for (const char* type : {"fp16", "fp32", "bf16", "tf32", "fp8", "int8"}) {
         add_once(all, point(type, 4096, 4096, 4096, "TN")); // the one layout that every type has
     }
-    all.push_back(point("fp16", 4096, 4096, 4096, "TN", hgemm));
+    // A small card may do these two at a 64th of its fp32 rate, and a kernel of seconds freezes its desktop.
+    const std::uint64_t side = scope.device->compute_units >= 40 ? 4096 : 1024;
+    all.push_back(point("fp64", side, side, side, "TN"));
+    all.push_back(point("fp16", side, side, side, "TN", hgemm));
     all.push_back(point("fp16", 2048, 2048, 2048, "NN", {{"algorithm", "search"}}));
 }
 

@@ -134,7 +134,7 @@ Measurement measure_chase(const Params& params, Bench& bench) {
         throw Unsupported("a pointer chase needs a size from 128 B to 16 GiB");
     }
     const Chain& chain = bench.input(std::to_string(size), [&] { return Chain(size); });
-    const ChaseSpec spec = chain.spec();
+    const ChaseSpec spec = chain.spec(bench.device().kind == DeviceKind::cpu);
     const auto workload = bench.prepare(spec);
     // A set that a cache can hold is walked once round first.
     const bool may_fit = size <= 2 * bench.device().cache_bytes.value_or(32 * mib);

@@ -14,7 +14,7 @@ using Filter = std::map<std::string, std::vector<std::string>>;
 enum class Pick { all, smallest, largest };
 
 /// The hardware limit that a metric is held against.
-enum class Ceiling { none, link, both_ways, memory, power, clock };
+enum class Ceiling { none, link, both_ways, memory, power, clock, arithmetic };
 
 /// The results that a view or a headline is about.
 struct Subject {
@@ -24,6 +24,7 @@ struct Subject {
     Pick pick = Pick::all;
     Ceiling ceiling = Ceiling::none;
     bool (*keeps)(const Params&) = nullptr; ///< A condition that the filter cannot express.
+    std::vector<std::string> pick_per;      ///< Each value of these choices gets a pick of its own.
 };
 
 enum class ViewKind {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/api/specs.hpp"
+#include "backends/api/aggregation.hpp"
 #include "core/measure/inputs.hpp"
 
 namespace gpuwb {

@@ -20,10 +20,12 @@ Chain::Chain(std::uint64_t bytes)
     }
 }
 
-ChaseSpec Chain::spec() const {
+ChaseSpec Chain::spec(bool on_cpu) const {
+    // A CPU's step can take a nanosecond and its launch vary by 50 µs, so its walks are longer.
+    const std::uint32_t steps = !on_cpu ? 8191 : lines() * line_bytes <= (1U << 20) ? 524287 : 65521;
     // The lead is a whole lap of any set that a first-level cache can hold. The steps are prime, so that a
     // walk that is a sample short does not end in the same place.
-    return {words_.span(), static_cast<std::uint32_t>(std::min<std::uint64_t>(lines(), 2048)), 8191};
+    return {words_.span(), static_cast<std::uint32_t>(std::min<std::uint64_t>(lines(), 2048)), steps};
 }
 
 void scramble(std::span<const std::uint32_t> words, std::uint32_t rounds, std::span<std::uint32_t> into) {

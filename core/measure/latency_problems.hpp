@@ -15,7 +15,7 @@ public:
     /// `bytes` are at least a line, and at most 16 GiB.
     explicit Chain(std::uint64_t bytes);
 
-    [[nodiscard]] ChaseSpec spec() const;
+    [[nodiscard]] ChaseSpec spec(bool on_cpu) const;
     [[nodiscard]] std::uint64_t lines() const { return order_.size(); }
     /// The index that a walk from 0 reaches.
     [[nodiscard]] std::uint32_t after(std::uint64_t steps) const { return order_[steps % order_.size()]; }

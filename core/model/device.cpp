@@ -48,6 +48,9 @@ void identify_cards(std::vector<DeviceInfo>& devices) {
         if (first->cache_bytes) {
             device->cache_bytes = first->cache_bytes;
         }
+        if (first->architecture) {
+            device->architecture = first->architecture;
+        }
         if (first->memory_limit_bytes_per_second) {
             device->memory_limit_bytes_per_second = first->memory_limit_bytes_per_second;
         }

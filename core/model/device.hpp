@@ -28,6 +28,7 @@ struct DeviceInfo {
     bool shares_host_memory = false;
     std::optional<std::uint64_t> cache_bytes;            ///< The last level.
     std::optional<double> memory_limit_bytes_per_second; ///< From the memory's clock and bus width.
+    std::optional<std::string> architecture;             ///< NVIDIA's, as "sm_90".
 
     bool operator==(const DeviceInfo&) const = default;
 };
@@ -47,7 +48,7 @@ struct Inventory {
 };
 
 /// Sets each device's `card`, by UUID or else by PCI address, never by index or name. What one API knows
-/// about a card's cache and memory bus is passed on to the others.
+/// about a card's cache, memory bus and architecture is passed on to the others.
 void identify_cards(std::vector<DeviceInfo>& devices);
 
 const DeviceInfo* find_device(std::span<const DeviceInfo> devices, std::string_view id);

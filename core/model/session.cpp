@@ -42,10 +42,14 @@ std::optional<PcieLink> Session::link_during(const Result& result) const {
     const std::vector<Hop>& hops = result.measurement->path.hops;
     PcieLink slowest{gpu.link_generation.value_or(0), gpu.link_width.value_or(0)};
     for (const Hop& hop : hops) {
-        const double rate = hop.now.value_or(PcieLink{}).bytes_per_second();
-        if (slowest.bytes_per_second() == 0 ||
-            (&hop != hops.data() && rate > 0 && rate < slowest.bytes_per_second())) {
-            slowest = hop.now.value_or(PcieLink{});
+        const PcieLink now = hop.now.value_or(PcieLink{});
+        if (&hop == hops.data()) {
+            slowest = std::ranges::max(slowest, now, {}, &PcieLink::bytes_per_second);
+        } else if (now.generation == 1 && slowest.generation != 1) {
+            return std::nullopt; // Thunderbolt and USB4 give this for a tunnel, whatever it carries
+        } else if (now.bytes_per_second() > 0 &&
+                   (slowest.bytes_per_second() == 0 || now.bytes_per_second() < slowest.bytes_per_second())) {
+            slowest = now;
         }
     }
     return slowest.bytes_per_second() > 0 ? std::optional(slowest) : std::nullopt;

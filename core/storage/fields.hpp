@@ -32,6 +32,7 @@ void fields(Io& io, DeviceInfo& device) {
     io("shares_host_memory", device.shares_host_memory);
     io("cache_bytes", device.cache_bytes);
     io("memory_limit_bytes_per_second", device.memory_limit_bytes_per_second);
+    io.if_any("architecture", device.architecture);
 }
 
 template <class Io>

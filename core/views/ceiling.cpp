@@ -3,6 +3,8 @@
 #include "core/model/averages.hpp"
 #include "core/views/selection.hpp"
 
+#include <cmath>
+
 namespace gpuwb {
 namespace {
 
@@ -23,6 +25,49 @@ std::optional<Limit> memory_limit(const DeviceInfo& device, double bytes) {
     return Limit{*device.memory_limit_bytes_per_second, "memory bus"};
 }
 
+/// FLOP per cycle and SM on dense data, where the architecture settles it; else 0.
+double flop_per_cycle(const DeviceInfo& device, const std::string& type) {
+    const std::string architecture = device.architecture.value_or("");
+    const auto is_one_of = [](std::string_view word, std::initializer_list<std::string_view> words) {
+        return std::ranges::count(words, word) > 0;
+    };
+    if (type == "fp32" || device.api != "CUDA") {
+        const bool wide =
+            is_one_of(architecture, {"sm_61", "sm_86", "sm_87", "sm_89", "sm_90", "sm_100", "sm_120"});
+        return type != "fp32"                                                  ? 0
+               : wide                                                          ? 256
+               : is_one_of(architecture, {"sm_60", "sm_70", "sm_75", "sm_80"}) ? 128
+                                                                               : 0;
+    }
+    // Other cards, of these architectures too, have their tensor cores slowed by model.
+    const bool full_rate =
+        std::ranges::any_of(std::array{"V100", "A100", "A800", "H100", "H200", "H800"},
+                            [&](const char* model) { return device.name.find(model) != std::string::npos; });
+    const double fp16 = !full_rate                                  ? 0
+                        : architecture == "sm_90"                   ? 4096
+                        : architecture == "sm_80"                   ? 2048
+                        : architecture == "sm_70" && type == "fp16" ? 1024
+                                                                    : 0;
+    return is_one_of(type, {"fp16", "bf16"}) ? fp16
+           : type == "tf32"                  ? fp16 / 2
+           : type == "int8"                  ? 2 * fp16
+                                             : 0;
+}
+
+std::optional<Limit> card_limit(const DeviceInfo& device, const GpuSample& gpu, const Point& point,
+                                Ceiling ceiling) {
+    const double mhz = gpu.max_core_clock_mhz.value_or(0);
+    Limit limit{1e6 * mhz, "the clock"};
+    if (ceiling == Ceiling::power) {
+        limit = {gpu.power_limit_w.value_or(0), "power"};
+    } else if (ceiling == Ceiling::arithmetic) {
+        limit.value *= static_cast<double>(device.compute_units) *
+                       flop_per_cycle(device, choice_if_any(point.params, "type"));
+        limit.name = "the peak at " + std::to_string(std::lround(mhz)) + " MHz";
+    }
+    return limit.value > 0 ? std::optional(limit) : std::nullopt;
+}
+
 } // namespace
 
 std::optional<Limit> limit_of(const Session& session, const Result& result, const Subject& subject) {
@@ -31,13 +76,10 @@ std::optional<Limit> limit_of(const Session& session, const Result& result, cons
         device->shares_host_memory) {
         return std::nullopt;
     }
-    if (subject.ceiling == Ceiling::power || subject.ceiling == Ceiling::clock) {
-        const GpuSample gpu =
-            gpu_average(session.telemetry, device->card, {result.measurement->span}).value_or(GpuSample{});
-        const Limit limit = subject.ceiling == Ceiling::power
-                                ? Limit{gpu.power_limit_w.value_or(0), "power"}
-                                : Limit{1e6 * gpu.max_core_clock_mhz.value_or(0), "the clock"};
-        return limit.value > 0 ? std::optional(limit) : std::nullopt;
+    if (subject.ceiling == Ceiling::power || subject.ceiling == Ceiling::clock ||
+        subject.ceiling == Ceiling::arithmetic) {
+        const auto gpu = gpu_average(session.telemetry, device->card, {result.measurement->span});
+        return card_limit(*device, gpu.value_or(GpuSample{}), result.point, subject.ceiling);
     }
     return subject.ceiling == Ceiling::memory
                ? memory_limit(*device, x_of(result.point, subject))

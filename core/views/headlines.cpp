@@ -52,7 +52,7 @@ HeadlineCard card_of(const Session& session, const Diagnosis& diagnosis, const E
             figure.conditions += fmt::format("; {:.0f}% of {}", 100 * share, limit->name);
             if (share <= 1) {
                 figure.share_of_limit = share;
-            } else {
+            } else if (subject.ceiling != Ceiling::arithmetic) {
                 figure.conditions += ", so the data cannot all have crossed it";
             }
         }

@@ -28,6 +28,13 @@ std::vector<std::size_t> select(const Session& session, const Experiment& experi
                                 const Subject& subject) {
     std::vector<std::size_t> chosen;
     std::map<std::string, double> picked_x;
+    const auto rivals_of = [&](const Point& point) {
+        std::string key = point.device;
+        for (const std::string& name : subject.pick_per) {
+            key += " " + choice_if_any(point.params, name);
+        }
+        return key;
+    };
     for (std::size_t i = 0; i < session.results.size(); ++i) {
         const Result& result = session.results[i];
         const bool has_metrics = std::ranges::all_of(
@@ -35,14 +42,14 @@ std::vector<std::size_t> select(const Session& session, const Experiment& experi
         if (has_metrics && matches(result.point, experiment, subject)) {
             chosen.push_back(i);
             const double x = x_of(result.point, subject);
-            double& picked = picked_x.try_emplace(result.point.device, x).first->second;
+            double& picked = picked_x.try_emplace(rivals_of(result.point), x).first->second;
             picked = subject.pick == Pick::smallest ? std::min(picked, x) : std::max(picked, x);
         }
     }
     if (subject.pick != Pick::all) {
         std::erase_if(chosen, [&](std::size_t i) {
             const Point& point = session.results[i].point;
-            return x_of(point, subject) != picked_x[point.device];
+            return x_of(point, subject) != picked_x[rivals_of(point)];
         });
     }
     return chosen;

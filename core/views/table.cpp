@@ -10,6 +10,9 @@
 namespace gpuwb {
 namespace {
 
+// The one metric whose tail people ask for.
+constexpr std::string_view metric_with_tail = "round_trip";
+
 struct Layout {
     std::vector<std::string> parameters;
     std::vector<std::string> metrics;
@@ -53,6 +56,9 @@ std::vector<Column> columns_of(const Layout& layout, const Experiment* experimen
         const MetricInfo* metric = experiment != nullptr ? experiment->metric(id) : nullptr;
         columns.push_back({metric != nullptr ? metric->label : id, true});
         columns.push_back({"±", true});
+        if (id == metric_with_tail) {
+            columns.push_back({"p99", true});
+        }
     }
     columns.push_back({"Samples", true});
     columns.push_back({"Notes"});
@@ -92,6 +98,12 @@ std::vector<Cell> row_of(const Result& result, const std::string& device, const 
             samples = std::max(samples, metric->samples.size());
         } else {
             row.resize(row.size() + 2);
+        }
+        if (id == metric_with_tail) {
+            const Metric* metric = result.metric(id);
+            row.push_back(metric != nullptr && metric->samples.size() >= 100
+                              ? Cell{format_quantity(metric->summary.p99, metric->unit), metric->summary.p99}
+                              : Cell{});
         }
     }
     row.push_back(samples > 0 ? Cell{std::to_string(samples), static_cast<double>(samples)} : Cell{});

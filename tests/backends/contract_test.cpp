@@ -118,7 +118,7 @@ TEST_P(Contract, BatchesChasesAndScramblesAreExact) {
         }
         // A walk is checked by itself: on a busy CPU, the difference of two times need not be positive.
         const Chain chain(mib + 128);
-        const ChaseSpec spec = chain.spec();
+        const ChaseSpec spec = chain.spec(false);
         EXPECT_EQ(element<std::uint32_t>(run_once(bench, *bench.prepare(spec)), 0),
                   chain.after(2 * spec.lead_steps + spec.steps));
     });

@@ -57,6 +57,14 @@ TEST(LatencyReport, ADriverThatAllocatesAtFirstUseIsNamed) {
                             {"new 40 MB buffer", "20.0 ms of that is inside the enqueue call", "reuse"})));
 }
 
+TEST(LatencyReport, ADelayAfterTheCallIsNotBlamedOnTheCall) {
+    Session session = empty_session();
+    add_launch(session, "warm", 40'000'000, 10e-6, 20e-6);
+    add_launch(session, "first-use", 40'000'000, 10e-6, 0.5e-3);
+    EXPECT_THAT(diagnose(session).findings,
+                ElementsAre(finding("first-use", Severity::note, {1}, {"when they are first touched"})));
+}
+
 TEST(LatencyReport, AnEnqueueCallThatIsAlwaysSlowIsAnotherMatter) {
     Session session = empty_session();
     add_launch(session, "warm", 4096, 4e-3, 0.8e-3);
@@ -119,6 +127,33 @@ TEST(BandwidthReport, TheNarrowestHopIsTheCeiling) {
                                                                 {"PCIe 3 x4", "above the card's own"})));
 }
 
+TEST(BandwidthReport, HalfTheLanesMayBeAllThatIsWired) {
+    Session session = uploads(13e9, 12e9, {4, 8});
+    measurement_of(session, 0).path.hops = {
+        {"0000:01:00.0", PcieLink{4, 8}, PcieLink{4, 16}, PcieLink{4, 16}}};
+    EXPECT_THAT(diagnose(session).findings,
+                ElementsAre(finding("link-downgraded", Severity::note, {0}, {"only those lanes wired"})));
+}
+
+TEST(BandwidthReport, ATunnelsNominalRateIsNoCeiling) {
+    Session session = uploads(2.7e9, 2.6e9, {3, 4});
+    for (const std::size_t index : {0, 1}) {
+        measurement_of(session, index).path.hops = {{"0000:05:00.0", PcieLink{3, 4}},
+                                                    {"0000:03:00.0", PcieLink{1, 4}}};
+    }
+    EXPECT_THAT(diagnose(session).findings, IsEmpty());
+    EXPECT_THAT(diagnose(session).not_checked, has_check("link-underused", "tunnelled"));
+}
+
+TEST(BandwidthReport, TheLinkAsTheCopyEndedBeatsAnIdleReading) {
+    Session session = uploads(25e9, 24e9, {1, 16});
+    const PcieLink full{4, 16};
+    for (const std::size_t index : {0, 1}) {
+        measurement_of(session, index).path.hops = {{"0000:01:00.0", full, full, full}};
+    }
+    EXPECT_THAT(diagnose(session).findings, IsEmpty());
+}
+
 TEST(BandwidthReport, AFarNumaNodeComesWithItsCommand) {
     Session session = uploads(30e9, 29e9, {5, 16});
     measurement_of(session, 0).path = {.numa_node = 1, .thread_numa_node = 0};
@@ -174,6 +209,17 @@ TEST(GemmReport, AnH100HasNoGapThereAndSaysSo) {
     EXPECT_THAT(diagnose(session).findings, IsEmpty());
     EXPECT_THAT(diagnose(session).passed,
                 has_check("gemm-layout", "no layout gap to speak of at fp16 2048×512×2048 (1%)"));
+}
+
+TEST(GemmReport, AClockThatFellBetweenTwoLayoutsIsNoLayoutGap) {
+    Session session = empty_session();
+    add_gemm(session, {}, 40, {});
+    last(session).conditions.clock_last_mhz = 1590;
+    add_gemm(session, {{"layout", "TT"}}, 26, {});
+    last(session).conditions.clock_last_mhz = 1050;
+    EXPECT_THAT(diagnose(session).findings, IsEmpty());
+    last(session).conditions.clock_last_mhz = 1590;
+    EXPECT_THAT(diagnose(session).findings, ElementsAre(finding("gemm-layout", Severity::note, {1})));
 }
 
 TEST(GemmReport, AnOddShapeComesWithItsPaddedOne) {

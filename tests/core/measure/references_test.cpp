@@ -100,7 +100,7 @@ TEST(Chain, IsOneRingThroughEveryLine) {
     std::set<std::uint32_t> seen;
     std::uint32_t at = 0;
     for (std::uint64_t step = 1; step <= 1000; ++step) {
-        seen.insert(at = chain.spec().words[at]);
+        seen.insert(at = chain.spec(false).words[at]);
         EXPECT_EQ(at, chain.after(step));
     }
     EXPECT_EQ(seen.size(), 1000);
