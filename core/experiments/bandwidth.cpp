@@ -131,18 +131,22 @@ Experiment bandwidth_experiment() {
         .metrics = {{"throughput", "Throughput", Unit::bytes_per_second, Better::higher}},
         .views =
             {{.title = "Upload",
+              .question = "How fast does data reach the device?",
               .caption = "Host to device, one blocking copy at a time. Small copies are bound by latency; "
                          "a GPU's driver passes pageable memory through a buffer of its own. Mapped memory "
                          "is read by a kernel on CUDA, and copied into by the host on OpenCL.",
               .subject = throughput({{"direction", {"upload"}}}, Ceiling::link)},
              {.title = "Download",
+              .question = "How fast does data come back?",
               .caption = "Device to host, one blocking copy at a time.",
               .subject = throughput({{"direction", {"download"}}}, Ceiling::link)},
              {.title = "Both ways",
+              .question = "Does the link carry both directions at once?",
               .caption = "An upload and a download at once, counted together. A link has its whole rate in "
                          "each direction.",
               .subject = throughput({{"direction", {"both"}}}, Ceiling::both_ways)},
              {.title = "On device",
+              .question = "How fast is the device's own memory?",
               .caption = "A copy counts each byte twice, read and written, and a triad three times. Sizes "
                          "that fit the cache can pass "
                          "the memory's limit. Small ones show the cost of a launch, which through OpenCL "

@@ -142,14 +142,17 @@ std::vector<View> views() {
     types.pick_per = {"type", "accumulator"};
     types.ceiling = Ceiling::none;
     return {{.title = "fp32",
+             .question = "How fast does it multiply fp32 matrices?",
              .caption = "CUDA runs cuBLAS. OpenCL runs the workbench's own tiled kernel, which is no tuned "
                         "library: a gap between them is the "
                         "kernel's, not the API's.",
              .subject = throughput({{"type", {"fp32"}}})},
             {.title = "fp16",
+             .question = "How fast does it multiply fp16 matrices?",
              .caption = "cuBLAS with fp32 sums, on tensor cores where the card has them. CUDA devices only.",
              .subject = throughput({{"type", {"fp16"}}, {"accumulator", {""}}}, Pick::all, is_no_cliff)},
             {.title = "Layouts",
+             .question = "Does the matrices' layout matter?",
              .caption = "N reads a matrix as stored and T transposed; A comes first. A cell is darker the "
                         "further it falls behind the best "
                         "layout in its row.",
@@ -157,17 +160,20 @@ std::vector<View> views() {
              .subject = throughput({}),
              .across = "layout"},
             {.title = "Types",
+             .question = "What do smaller number types gain?",
              .caption = "Each type's largest shape as TN, the one layout that every type has. int8 counts "
                         "integer operations.",
              .kind = ViewKind::bars,
              .subject = types},
             {.title = "Cliffs",
+             .question = "What does an awkward size cost?",
              .caption = "fp16 with n = k = 2048. Where m is no multiple of 8, a slower kernel runs; where "
                         "one more tile starts a new wave, most of "
                         "the card waits for it. CUDA devices only.",
              .subject = cliffs,
              .even_x = true},
             {.title = "Search",
+             .question = "Is the library's default kernel its fastest?",
              .caption = "The fastest of cuBLASLt's candidates, timed afresh in turn with cuBLAS's default. "
                         "CUDA devices only.",
              .kind = ViewKind::bars,

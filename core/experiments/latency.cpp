@@ -96,49 +96,58 @@ Subject smallest(Words metrics, Words modes) {
 std::vector<View> views() {
     return {
         {.title = "Round trip",
+         .question = "How long does it take to launch a kernel?",
          .caption = "From the enqueue call until the host sees the kernel done. A first-use line that rises "
                     "with size means that the "
                     "driver allocates a buffer only when it is first used.",
          .subject = of({"round_trip"}, {"warm", "first-use"}),
          .log_y = true},
         {.title = "Enqueue",
+         .question = "How long does a launch hold up the host?",
          .caption =
              "The time inside the call that queues the kernel, during which the host does nothing else.",
          .subject = of({"enqueue"}, {"warm", "first-use"}),
          .log_y = true},
         {.title = "Ways",
+         .question = "Which way of launching is fastest?",
          .caption = "The round trip of the same kernel, launched and waited for in different ways. A black "
                     "line spans 80% of the samples.",
          .kind = ViewKind::bars,
          .subject = smallest({"round_trip"}, ways())},
         {.title = "Tail",
+         .question = "How slow are the slowest launches?",
          .caption = "Every warm round trip. The tail on the right is what a real-time loop has to allow for. "
                     "An outlier takes over three "
                     "times the median.",
          .kind = ViewKind::distribution,
          .subject = smallest({"round_trip"}, {"warm"})},
         {.title = "Stages",
+         .question = "Where does a launch's time go?",
          .caption = "OpenCL's own stamps on a profiled launch: queued to submitted, submitted to started, "
                     "and started to ended.",
          .kind = ViewKind::stack,
          .subject = smallest({"queued", "submitted", "device_time"}, {"profiled"})},
         {.title = "Batches",
+         .question = "What does queueing many launches save?",
          .caption =
              "The cost of each launch when many are queued before one wait, one by one or as a CUDA graph.",
          .subject = of({"round_trip"}, {"batched", "graph"}, {"depth"})},
         {.title = "Cold",
+         .question = "What does a new process pay first?",
          .caption = "What a new process pays once. A driver may have the built kernel in its cache on disk, "
                     "and CUDA loads a kernel's "
                     "code in its first launch.",
          .kind = ViewKind::bars,
          .subject = of({"driver_start", "context", "build", "round_trip"}, {"cold"}, {})},
         {.title = "Crossover",
+         .question = "From what size does the device beat one host core?",
          .caption = "Sixteen rounds of a hash on each word: with upload and download on the device, or in a "
                     "plain loop on one core of "
                     "the host. The device pays from where the lines cross.",
          .subject = of({"round_trip", "host_loop"}, {"crossover"}),
          .log_y = true},
         {.title = "Memory",
+         .question = "How long does one load from memory take?",
          .caption = "One load after another, each depending on the last. Each step up is a cache that the "
                     "working set has outgrown.",
          .subject = of({"load_latency"}, {"chase"})}};

@@ -40,7 +40,8 @@ enum class ViewKind {
 /// Every experiment also gets a table of all its results.
 struct View {
     std::string title;
-    std::string caption; ///< How to read it.
+    std::string question; ///< That it answers, if narrower than the experiment's.
+    std::string caption;  ///< How to read it.
     ViewKind kind = ViewKind::sweep;
     Subject subject;
     bool log_y = false;
