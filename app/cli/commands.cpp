@@ -1,25 +1,71 @@
 #include "app/cli/commands.hpp"
 
-#include "app/cli/progress_bar.hpp"
+#include "app/cli/measuring.hpp"
 #include "app/cli/text_report.hpp"
 #include "core/diagnosis/diagnosis.hpp"
 #include "core/experiments/plan.hpp"
 #include "core/experiments/rerun.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
+#include "core/storage/fields.hpp"
 #include "core/storage/session_file.hpp"
 #include "core/storage/summary.hpp"
 #include "core/system/files.hpp"
 #include "core/system/foreground.hpp"
-#include "core/system/terminal.hpp"
 #include "core/worker/watching.hpp"
 
 #include <fmt/core.h>
 
+#include <future>
 #include <iostream>
 
 namespace gpuwb::cli {
 namespace {
+
+/// Oldest first, so that the newest stay on the screen.
+std::string history_text(const std::vector<HistoryEntry>& entries) {
+    std::vector<std::string> lines;
+    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
+        std::vector<std::string> heading{entry->started, entry->title, join(entry->devices),
+                                         entry->host.empty() ? "" : "on " + entry->host,
+                                         entry->recovered ? "(recovered from a run that was cut short)" : ""};
+        std::erase(heading, "");
+        lines.push_back(printable(heading.empty() ? "Unreadable" : join(heading, "  ")));
+        lines.push_back(printable(entry->problem.empty()
+                                      ? fmt::format("  {}: {}", join(entry->tests), entry->verdict)
+                                      : "  " + entry->problem));
+        lines.push_back(printable("  " + entry->file) + "\n");
+    }
+    lines.push_back(
+        printable(fmt::format("{} in {}{}", counted(entries.size(), "run"), kept_runs_folder().string(),
+                              entries.empty() ? "" : "; gpuwb show FILE prints one")));
+    return join(lines, "\n");
+}
+
+int devices_of_several(const std::vector<Supervisor>& supervisors, bool json) {
+    std::vector<std::future<Inventory>> listings;
+    listings.reserve(supervisors.size());
+    for (const Supervisor& supervisor : supervisors) {
+        listings.push_back(std::async(std::launch::async, [&] { return supervisor.list_devices(); }));
+    }
+    JsonWriter out;
+    JsonWriter machines = out.array("machines");
+    std::vector<std::string> texts;
+    int exit_code = exit_done;
+    for (std::size_t i = 0; i < listings.size(); ++i) {
+        const Inventory inventory = listings[i].get();
+        const std::string name = supervisors[i].remote.value_or(Remote{}).name();
+        JsonWriter machine = machines.item();
+        machine("name", name);
+        machine.write(inventory);
+        texts.push_back(printable(name) + "\n" + devices_text(inventory));
+        exit_code = inventory.devices.empty() ? exit_bad_input : exit_code;
+    }
+    print(json ? out.text(true) : join(texts, "\n\n"));
+    return exit_code;
+}
+
+} // namespace
 
 void print(const std::string& text) {
     if (!(std::cout << text << '\n' << std::flush)) {
@@ -31,75 +77,19 @@ void print_session(const Session& session, bool json) {
     print(json ? summary_json(session) : session_text(session));
 }
 
-/// Gives the file that the session is in, if any, and tells the user.
-std::optional<std::string> store(const Session& session, const std::optional<std::string>& output) {
-    if (output) {
-        try {
-            save_session(session, *output);
-            tell("saved " + *output);
-            return output;
-        } catch (const InputError& error) {
-            tell(error.what());
-        }
-    }
-    try {
-        std::string file = keep_session(session).string();
-        tell("the session is kept in " + file);
-        return file;
-    } catch (const std::runtime_error& error) {
-        tell(error.what());
-        return std::nullopt;
-    }
-}
-
-void offer_rerun(const Session& session, const std::optional<std::string>& file) {
-    if (const std::size_t count = diagnose(session).disturbed().size(); count > 0 && file) {
-        tell(fmt::format("to measure only the {} again: {}", counted(count, "disturbed point"),
-                         shell_words({"gpuwb", "rerun", *file})));
-    }
-}
-
-using Measure = std::function<void(const Supervisor&, const Inventory&, const std::function<void(Event)>&,
-                                   const std::stop_token&)>;
-
-int measure_and_report(const Measure& measure, const std::optional<std::string>& output, bool json) {
-    if (output) {
-        check_writable(*output);
-    }
-    std::optional<Interruption> interruption(std::in_place);
-    const std::stop_token stop = interruption->token();
-    const Supervisor supervisor;
-    const Inventory inventory = supervisor.list_devices(stop);
-    if (stop.stop_requested()) {
-        return exit_interrupted;
-    }
-    Session session;
-    ProgressBar bar;
-    const auto receive = [&](Event event) {
-        fold_into(session, std::move(event));
-        bar.show(session);
-    };
-    measure(supervisor, inventory, receive, stop);
-
-    // Saved before it is printed: a closed pipe ends the program.
-    const auto file = store(session, output);
-    interruption.reset();
-    print_session(session, json);
-    offer_rerun(session, file);
-    if (stop.stop_requested()) {
-        return exit_interrupted;
-    }
-    return output && file != output ? exit_bad_input : session.failures() > 0 ? exit_point_failed : exit_done;
-}
-
-} // namespace
-
 void tell(std::string_view message) {
-    std::cerr << "gpuwb: " << printable(message) << '\n';
+    std::cerr << "gpuwb: " + printable(message) + "\n"; // in one piece, since threads share it
 }
 
 int devices(const Options& options) {
-    const Inventory inventory = Supervisor().list_devices();
+    std::vector<Supervisor> supervisors = supervisors_of(options);
+    for (Supervisor& supervisor : supervisors) {
+        supervisor.on_status = tell;
+    }
+    if (supervisors.size() > 1) {
+        return devices_of_several(supervisors, options.json);
+    }
+    const Inventory inventory = supervisors.front().list_devices();
     print(options.json ? devices_json(inventory) : devices_text(inventory));
     return inventory.devices.empty() ? exit_bad_input : exit_done;
 }
@@ -111,27 +101,38 @@ int tests(bool json) {
 
 int run(const Request& request, const Options& options) {
     check_request(request);
-    const auto measure = [&](const Supervisor& supervisor, const Inventory& inventory, const auto& emit,
-                             const std::stop_token& stop) {
-        supervisor.run(request, inventory, make_plan(request, inventory), emit, stop);
+    const auto measure = [&](const Supervisor& supervisor, const auto& emit, const std::stop_token& stop) {
+        supervisor.run(request, emit, stop);
     };
-    return measure_and_report(measure, options.output, options.json);
+    return measure_and_report(measure, options);
 }
 
 int rerun(const std::string& file, const Options& options) {
     const Session earlier = load_session(file);
-    const auto measure = [&](const Supervisor& supervisor, const Inventory& inventory, const auto& emit,
-                             const std::stop_token& stop) {
-        supervisor.rerun(
-            earlier,
-            plan_rerun(earlier, diagnose(earlier).disturbed(), inventory, Supervisor::local_host_name()),
-            inventory, emit, stop);
+    const std::size_t remotes = options.hosts.size() + options.launchers.size();
+    if (remotes > 1) {
+        throw InputError("a session is measured again where it was made; give one --host or --via");
+    }
+    // The file may be anyone's, so its host or launcher is never used, nor offered for pasting.
+    if (remotes == 0 && !(earlier.request.host + earlier.request.via).empty() &&
+        earlier.host.name != Supervisor::local_host_name()) {
+        throw InputError(fmt::format("the session is from {}; say how to reach it with --host or --via",
+                                     earlier.host.name));
+    }
+    const std::vector<std::size_t> disturbed = diagnose(earlier).disturbed();
+    // Before any login or queue.
+    if (const auto obstacle = rerun_obstacle(earlier, disturbed, {earlier.devices}, earlier.host.name)) {
+        throw InputError(*obstacle);
+    }
+    const auto measure = [&](const Supervisor& supervisor, const auto& emit, const std::stop_token& stop) {
+        supervisor.rerun(earlier, disturbed, emit, stop);
     };
-    return measure_and_report(measure, options.output, options.json);
+    return measure_and_report(measure, options);
 }
 
-int history(bool /*json*/) {
-    print("runs are kept in " + kept_runs_folder().string());
+int history(bool json) {
+    const std::vector<HistoryEntry> entries = list_history();
+    print(json ? history_json(entries) : history_text(entries));
     return exit_done;
 }
 
@@ -159,7 +160,9 @@ int watch(const std::vector<std::string>& command, const Options& options) {
         tell(error.what());
         return error.exit_code;
     }
-    store(session, output);
+    session.title = options.title;
+    session.notes = options.notes;
+    store(session, output, [&] { return keep_in_history(session); });
     try {
         print_session(session, json);
     } catch (const InputError& error) {

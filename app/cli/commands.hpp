@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/request.hpp"
+#include "core/model/session.hpp"
 
 // Each command prints its result and gives the exit code. Bad input is thrown as an InputError.
 namespace gpuwb::cli {
@@ -34,6 +34,10 @@ int history(bool json);
 int sensors(bool json);
 /// Gives the command's exit code.
 int watch(const std::vector<std::string>& command, const Options& options);
+
+/// Writes a line to standard output.
+void print(const std::string& text);
+void print_session(const Session& session, bool json);
 
 /// Writes "gpuwb: MESSAGE" to standard error.
 void tell(std::string_view message);

@@ -2,10 +2,22 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 
 #include <unistd.h>
 
 namespace gpuwb {
+namespace {
+
+/// A write past `ulimit -f` then fails as on a full disk, instead of ending the program. It takes a handler,
+/// since an ignored signal would stay so for the programs that we start.
+bool survive_file_size_limit() {
+    struct sigaction action{};
+    action.sa_handler = [](int) {};
+    return sigaction(SIGXFSZ, &action, nullptr) == 0;
+}
+
+} // namespace
 
 Descriptor::~Descriptor() {
     if (*this) {
@@ -27,6 +39,7 @@ long Descriptor::read_some(std::string& text) const {
 }
 
 bool Descriptor::write_all(std::string_view text) const {
+    [[maybe_unused]] static const bool survives = survive_file_size_limit();
     while (!text.empty()) {
         const long count = write(descriptor_, text.data(), text.size());
         if (count >= 0) {

@@ -72,7 +72,8 @@ private:
 
 } // namespace
 
-std::string read_file(const fs::path& file, std::uint64_t most_bytes) {
+std::string read_file(const fs::path& file, std::uint64_t most_bytes,
+                      const std::function<void(std::string_view)>& inspect) {
     const Descriptor descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
     if (!descriptor) {
         fail("read", file, last_error());
@@ -80,6 +81,7 @@ std::string read_file(const fs::path& file, std::uint64_t most_bytes) {
     std::error_code not_regular; // a pipe has no size, and is counted as it is read
     const std::uint64_t size = fs::file_size(file, not_regular);
     std::string text;
+    text.reserve(!not_regular && size <= most_bytes ? size : 0);
     while ((not_regular ? text.size() : std::max<std::uint64_t>(size, text.size())) <= most_bytes) {
         const long count = descriptor.read_some(text);
         if (count < 0) {
@@ -87,6 +89,9 @@ std::string read_file(const fs::path& file, std::uint64_t most_bytes) {
         }
         if (count == 0) {
             return text;
+        }
+        if (inspect) {
+            inspect(std::string_view(text).substr(text.size() - count));
         }
     }
     fail("read", file, "it is larger than the limit of " + format_exact(most_bytes, Unit::bytes));
@@ -113,6 +118,25 @@ fs::path user_data_folder() {
         return home / ".local/share/gpu-workbench";
     }
     throw InputError("there is no data folder: neither XDG_DATA_HOME nor HOME is set");
+}
+
+std::vector<fs::path> spare_folders() {
+    std::vector<fs::path> folders;
+    for (const fs::path& folder : {path_from_environment("TMPDIR"), fs::path("/var/tmp"), fs::path("/tmp"),
+                                   path_from_environment("XDG_RUNTIME_DIR"), fs::path("/dev/shm")}) {
+        if (folder.is_absolute()) {
+            folders.push_back(folder);
+        }
+    }
+    return folders;
+}
+
+fs::path make_private_folder(const fs::path& parent) {
+    std::string name = (parent / "gpuwb-XXXXXX").string();
+    if (mkdtemp(name.data()) == nullptr) {
+        fail("write in", parent, last_error());
+    }
+    return name;
 }
 
 fs::path program_folder() {

@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
+#include <vector>
 
 // Everything here reports failure as an InputError that names the path and the cause.
 namespace gpuwb {
 
-/// Refuses a file of more than `most_bytes`.
-std::string read_file(const std::filesystem::path& file, std::uint64_t most_bytes);
+/// Refuses a file of more than `most_bytes`. `inspect` sees each piece as it is read, and may throw.
+std::string read_file(const std::filesystem::path& file, std::uint64_t most_bytes,
+                      const std::function<void(std::string_view)>& inspect = {});
 
 /// Writes a new file beside `file`, flushes it to the disk and renames it over `file`. A symbolic link is
 /// followed, and an earlier file's permissions are kept.
@@ -22,6 +25,12 @@ std::filesystem::path path_from_environment(const char* variable);
 
 /// $XDG_DATA_HOME/gpu-workbench, or its default under $HOME. It may not exist yet.
 std::filesystem::path user_data_folder();
+
+/// The temporary folders, for what has no other place. The last are in memory, which outlasts a full disk.
+std::vector<std::filesystem::path> spare_folders();
+
+/// Makes a folder with a new name in `parent`, which only this user can enter.
+std::filesystem::path make_private_folder(const std::filesystem::path& parent);
 
 /// The folder of the running program, with links resolved.
 std::filesystem::path program_folder();

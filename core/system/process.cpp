@@ -1,9 +1,13 @@
 #include "core/system/process.hpp"
 
+#include "core/model/errors.hpp"
+#include "core/model/text.hpp"
+
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 #include <system_error>
 #include <thread>
 
@@ -14,6 +18,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 namespace gpuwb {
 namespace {
@@ -72,6 +77,39 @@ int spawn(std::vector<std::string> command, const std::array<Link, 3>& streams) 
     return pid;
 }
 
+/// By fork, since posix_spawn cannot ask for a signal at the parent's death. The child makes only calls that
+/// are safe after a fork.
+int spawn_launcher(std::vector<std::string> command, const std::array<Link, 3>& streams) {
+    const std::vector<char*> arguments = pointers_to(command);
+    Link failure = make_link(); // closed by a successful exec
+    const pid_t parent = getpid();
+    const pid_t pid = fork();
+    if (pid == 0) {
+        setsid();
+        std::ignore = std::signal(SIGTERM, SIG_DFL);
+        if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent) {
+            for (int stream = 0; stream < 3; ++stream) {
+                dup2(streams[stream].theirs.get(), stream);
+            }
+            execvp(arguments.front(), arguments.data());
+        }
+        const auto cause = static_cast<char>(errno);
+        std::ignore = failure.theirs.write_all({&cause, 1});
+        _exit(1);
+    }
+    int error = errno;
+    if (pid > 0) {
+        failure.theirs = {};
+        std::string cause;
+        if (failure.ours.read_some(cause) <= 0) {
+            return pid;
+        }
+        error = static_cast<unsigned char>(cause.front());
+        waitpid(pid, nullptr, 0);
+    }
+    throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
+}
+
 /// Leaves the process unreaped, so that its number cannot go to another.
 bool ends_within(int pid, std::chrono::milliseconds patience) {
     for (const auto deadline = std::chrono::steady_clock::now() + patience;;
@@ -88,9 +126,10 @@ bool ends_within(int pid, std::chrono::milliseconds patience) {
 
 } // namespace
 
-Process::Process(const std::vector<std::string>& command, std::string input) : unsent_(std::move(input)) {
+Process::Process(const std::vector<std::string>& command, std::string input, Kind kind)
+    : kind_(kind), unsent_(std::move(input)) {
     std::array streams{make_link(), make_link(), make_link()};
-    pid_ = spawn(command, streams);
+    pid_ = kind == Kind::launcher ? spawn_launcher(command, streams) : spawn(command, streams);
     input_ = std::move(streams[0].ours);
     output_ = std::move(streams[1].ours);
     errors_ = std::move(streams[2].ours);
@@ -101,23 +140,16 @@ Process::~Process() {
 }
 
 std::optional<std::string> Process::read_line(std::chrono::milliseconds patience) {
-    if (auto line = take_line()) {
+    if (auto line = received_.take()) {
         return line;
     }
     exchange(patience);
-    return take_line();
+    return received_.take();
 }
 
-std::optional<std::string> Process::take_line() {
-    const auto end = received_.find('\n', searched_);
-    if (end == std::string::npos) {
-        searched_ = received_.size();
-        return std::nullopt;
-    }
-    std::string line = received_.substr(0, end);
-    received_.erase(0, end + 1);
-    searched_ = 0;
-    return line;
+std::string Process::last_words() const {
+    const std::string_view text = trim(error_tail_);
+    return printable(trim(text.substr(text.rfind('\n') + 1)).substr(0, 300));
 }
 
 void Process::exchange(std::chrono::milliseconds patience) {
@@ -135,7 +167,7 @@ void Process::exchange(std::chrono::milliseconds patience) {
             unsent_.clear();
         }
     }
-    if (waits[1].revents != 0 && output_.read_some(received_) <= 0) {
+    if (waits[1].revents != 0 && !received_.read_from(output_)) {
         output_ = {};
     }
     if (waits[2].revents != 0 && errors_.read_some(error_tail_) <= 0) {
@@ -149,9 +181,13 @@ std::string Process::end(std::chrono::milliseconds grace) {
         return {};
     }
     const int pid = std::exchange(pid_, -1);
-    ends_within(pid, grace);
-    kill(-pid, SIGKILL);             // also for what an ended process has left behind
-    if (!ends_within(pid, 1500ms)) { // stuck in a driver, or still freeing memory
+    const bool launcher = kind_ == Kind::launcher;
+    if (!ends_within(pid, grace) && launcher) {
+        kill(-pid, SIGTERM);
+        ends_within(pid, 700ms);
+    }
+    kill(-pid, SIGKILL);                                // also for what an ended process has left behind
+    if (!ends_within(pid, launcher ? 300ms : 1500ms)) { // stuck in a driver, or still freeing memory
         std::thread([pid] { waitpid(pid, nullptr, 0); }).detach();
         return "it has not finished exiting";
     }
@@ -160,6 +196,21 @@ std::string Process::end(std::chrono::milliseconds grace) {
     exchange(0ms);
     const char* signal_name = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : nullptr;
     return signal_name != nullptr ? signal_name : "exit code " + std::to_string(WEXITSTATUS(status));
+}
+
+std::vector<std::string> split_command(const std::string& command) {
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    wordexp_t found{};
+    if (wordexp(command.c_str(), &found, WRDE_NOCMD) != 0) { // NOLINT(concurrency-mt-unsafe): see the lock
+        throw InputError(
+            "'" + command +
+            "' is not one plain command: close its quotes, and quote any of | & ; < > ( ) { }, or "
+            "put it in a script");
+    }
+    std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
+    wordfree(&found);
+    return words;
 }
 
 void keep_environment_for_children() {
@@ -175,23 +226,35 @@ Descriptor take_standard_output() {
     return output;
 }
 
-std::string read_line_and_follow_parent(std::function<void(std::string_view)> on_line) {
-    Descriptor input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
-    std::string text;
-    while (!text.ends_with('\n') && input.read_some(text) > 0) {
+ParentLines::ParentLines() : input_(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)) {
+    dup2(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
+}
+
+std::string ParentLines::first() {
+    while (lines_.read_from(input_)) {
+        if (auto line = lines_.take()) {
+            return std::move(*line);
+        }
     }
-    if (text.ends_with('\n')) {
-        std::thread([input = std::move(input), on_line = std::move(on_line)] {
-            for (std::string later; input.read_some(later) > 0;) {
-                for (auto end = later.find('\n'); end != std::string::npos; end = later.find('\n')) {
-                    on_line(std::string_view(later).substr(0, end));
-                    later.erase(0, end + 1);
+    return std::string(lines_.rest());
+}
+
+void ParentLines::follow(std::function<void(std::string_view)> on_line) && {
+    std::thread([parent = std::move(*this), on_line = std::move(on_line)]() mutable {
+        try {
+            do {
+                while (const auto line = parent.lines_.take()) {
+                    on_line(*line);
                 }
-            }
-            _exit(1);
-        }).detach();
-    }
-    return text;
+            } while (parent.lines_.read_from(parent.input_));
+        } catch (const std::runtime_error& error) {
+            std::ignore =
+                Descriptor(dup(STDERR_FILENO))
+                    .write_all(std::string("gpuwb: a line of input is bad: ") + error.what() + "\n");
+        }
+        kill(-getpid(), SIGKILL); // there is no such group unless this process leads it
+        _exit(1);
+    }).detach();
 }
 
 void name_and_limit_process(const std::string& name, unsigned most_s) {

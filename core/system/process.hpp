@@ -1,10 +1,9 @@
 #pragma once
 
-#include "core/system/descriptor.hpp"
+#include "core/system/lines.hpp"
 
 #include <chrono>
 #include <functional>
-#include <optional>
 #include <vector>
 
 namespace gpuwb {
@@ -13,40 +12,56 @@ namespace gpuwb {
 /// Ctrl-C reaches only us, and so that whatever it starts ends with it.
 class Process {
 public:
+    enum class Kind {
+        ours,
+        /// Such as ssh or srun. It has no terminal to prompt on, and gets SIGTERM, on which it can give up
+        /// its place in a queue, before it is killed and if the thread that started it ends.
+        launcher
+    };
+
     /// Starts `command` with no shell, and queues `input` for it. Its standard input then stays open for as
     /// long as this process lives. Throws std::system_error.
-    Process(const std::vector<std::string>& command, std::string input);
+    Process(const std::vector<std::string>& command, std::string input, Kind kind = Kind::ours);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
 
+    [[nodiscard]] int id() const { return pid_; }
+
     /// Queues more input, which goes out during `read_line`.
     void send(std::string_view input) { unsent_ += input; }
+    [[nodiscard]] bool all_sent() const { return unsent_.empty(); }
 
     /// The next line of standard output, or nothing if none came within `patience` or the output has ended.
+    /// Throws std::runtime_error at a line that is too long.
     std::optional<std::string> read_line(std::chrono::milliseconds patience);
     [[nodiscard]] bool output_ended() const { return !output_; }
 
     /// Kills the process unless it ends by itself within `grace`, and says how it ended: "exit code 3",
-    /// "Aborted".
+    /// "Aborted". It does not wait long for one that is stuck in a driver.
     std::string end(std::chrono::milliseconds grace = {});
 
     /// The last few thousand bytes of standard error.
     [[nodiscard]] const std::string& error_tail() const { return error_tail_; }
+    /// The last line of those that is not blank, cut to a length that fits a message.
+    [[nodiscard]] std::string last_words() const;
 
 private:
     void exchange(std::chrono::milliseconds patience);
-    std::optional<std::string> take_line();
 
+    Kind kind_;
     int pid_ = -1;
     Descriptor input_;
     Descriptor output_;
     Descriptor errors_;
     std::string unsent_;
-    std::string received_;
-    std::size_t searched_ = 0; ///< `received_` has no line end before this.
+    Lines received_;
     std::string error_tail_;
 };
+
+/// The words of a command as a shell would pass them on, with quotes, ~ and variables. Nothing is run, so
+/// pipes, lists and $(...) are refused. Throws InputError.
+std::vector<std::string> split_command(const std::string& command);
 
 /// From now on, children get the environment as it is at this moment. Call it before a driver is loaded: an
 /// OpenCL loader cuts the list in OCL_ICD_FILENAMES short as it reads it.
@@ -56,10 +71,21 @@ void keep_environment_for_children();
 /// way to the real one, so a driver that prints cannot get into the protocol.
 Descriptor take_standard_output();
 
-/// Reads the first line of standard input; later ones go to `on_line`, on another thread. Once that input
-/// ends, which means that the parent is gone, this process exits at once, whatever its other threads are
-/// doing.
-std::string read_line_and_follow_parent(std::function<void(std::string_view)> on_line);
+/// The child's standard input, which no driver can read from once this exists.
+class ParentLines {
+public:
+    ParentLines();
+
+    /// Waits for the first line. Throws std::runtime_error if it is too long.
+    std::string first();
+    /// Gives the later lines to `on_line`, on another thread. Once the input ends, which means that the
+    /// parent is gone, this process and what it has started end at once, whatever their threads are doing.
+    void follow(std::function<void(std::string_view)> on_line) &&;
+
+private:
+    Descriptor input_;
+    Lines lines_;
+};
 
 /// Gives this process the name that process lists show, and has the system end it after `most_s`.
 void name_and_limit_process(const std::string& name, unsigned most_s);

@@ -18,6 +18,10 @@ std::string OwnProcesses::name_of(std::uint64_t process) const {
     return times ? times->name : "";
 }
 
+bool OwnProcesses::is_named(std::uint64_t process) const {
+    return process == work_.parent || std::ranges::count(work_.carriers, process) > 0;
+}
+
 bool OwnProcesses::descends(std::uint64_t process, int depth) {
     constexpr int deepest = 200; // numbers that were reused between two reads could form a ring
     if (process == work_.root || process == 0 || depth > deepest) {
@@ -52,7 +56,7 @@ void OwnProcesses::refresh() {
 std::vector<std::uint64_t> OwnProcesses::others() const {
     std::vector<std::uint64_t> processes;
     for (const auto& [process, kin] : seen_) {
-        if (kin == Kin::stranger && process != work_.parent) {
+        if (kin == Kin::stranger && !is_named(process)) {
             processes.push_back(process);
         }
     }
@@ -82,6 +86,13 @@ OwnProcesses::Usage OwnProcesses::usage() {
     add(work_.root);
     if (work_.parent != 0) {
         add(work_.parent);
+    }
+    // Without their ended children, which for sshd are other people's logins.
+    for (const std::uint64_t carrier : work_.carriers) {
+        if (const auto times =
+                proc::process_times(proc::read_text(proc_ / std::to_string(carrier) / "stat"))) {
+            usage.ticks += times->own_ticks;
+        }
     }
     for (const auto& [process, kin] : seen_) {
         const bool own = kin == Kin::descendant;

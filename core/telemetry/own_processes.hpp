@@ -13,6 +13,8 @@ struct OwnWork {
     /// The thread of `root` that does the timing. With 0, each descendant's main thread stands for it.
     std::uint64_t timing_thread = 0;
     bool uses_gpus = true;
+    /// These alone too: sshd, a launcher, and whatever else carries a remote run.
+    std::vector<std::uint64_t> carriers;
 
     /// The calling thread, its process, and the window or terminal program that started it.
     static OwnWork of_this_thread();
@@ -29,12 +31,12 @@ public:
         std::map<std::uint64_t, std::uint64_t> waited_ns; ///< For a CPU, by timing thread.
     };
 
-    OwnProcesses(std::filesystem::path proc, OwnWork work) : proc_(std::move(proc)), work_(work) {}
+    OwnProcesses(std::filesystem::path proc, OwnWork work) : proc_(std::move(proc)), work_(std::move(work)) {}
 
     [[nodiscard]] const OwnWork& work() const { return work_; }
     [[nodiscard]] const std::filesystem::path& proc() const { return proc_; }
 
-    bool contains(std::uint64_t process) { return process == work_.parent || descends(process, 0); }
+    bool contains(std::uint64_t process) { return is_named(process) || descends(process, 0); }
     /// The process's name, or "" if it has ended.
     [[nodiscard]] std::string name_of(std::uint64_t process) const;
     Usage usage();
@@ -44,6 +46,7 @@ public:
 private:
     enum class Kin { descendant, stranger, kernel };
 
+    [[nodiscard]] bool is_named(std::uint64_t process) const;
     bool descends(std::uint64_t process, int depth);
     void refresh();
 

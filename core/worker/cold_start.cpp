@@ -6,6 +6,31 @@
 #include "core/worker/plugins.hpp"
 
 namespace gpuwb {
+namespace {
+
+/// Whether the driver's words mean that the device serves one process at a time. These are CUDA's
+/// cudaErrorDevicesUnavailable, and OpenCL's CL_DEVICE_NOT_AVAILABLE and CL_INVALID_DEVICE.
+bool is_held_by_another(std::string_view error) {
+    const auto says = [&](std::string_view text) { return error.find(text) != std::string_view::npos; };
+    return says("busy or unavailable") ||
+           (says("clCreateContext") && (says("OpenCL error -2:") || says("OpenCL error -33:")));
+}
+
+std::vector<Metric> metrics_of(const Result& result) {
+    const std::string reason = "in a new process: " + result.reason.value_or("");
+    if (result.measurement) {
+        return result.measurement->metrics;
+    }
+    if (result.status == Status::unsupported) {
+        throw Unsupported(reason);
+    }
+    if (result.status == Status::wrong_result) {
+        throw WrongResult(reason);
+    }
+    throw std::runtime_error(reason);
+}
+
+} // namespace
 
 std::vector<Metric> start_cold(const std::vector<std::string>& worker_command, const DeviceInfo& device) {
     Process process(worker_command, encode(Job(ColdJob{device})));
@@ -13,10 +38,7 @@ std::vector<Metric> start_cold(const std::vector<std::string>& worker_command, c
         if (const auto line = process.read_line(std::chrono::milliseconds(50))) {
             const Message message = decode_message(*line);
             if (const auto* result = std::get_if<Result>(&message)) {
-                if (!result->measurement) {
-                    throw std::runtime_error("in a new process: " + result->reason.value_or(""));
-                }
-                return result->measurement->metrics;
+                return metrics_of(*result);
             }
         } else if (process.output_ended()) {
             throw std::runtime_error("the new process ended (" + process.end(std::chrono::milliseconds(200)) +
@@ -47,7 +69,19 @@ Result perform_cold_start(const ColdJob& job) {
             measurement.metrics.push_back(make_metric(id, Unit::seconds, {seconds}));
         }
         return {{}, Status::ok, std::nullopt, measurement};
+    } catch (const Unsupported& error) {
+        return {{}, Status::unsupported, error.what()};
+    } catch (const std::bad_alloc&) {
+        return {{}, Status::unsupported, "the host has too little free memory"};
     } catch (const std::exception& error) {
+        if (is_held_by_another(error.what())) { // which is our parent, so the device is sound
+            return {{},
+                    Status::unsupported,
+                    std::string(
+                        "the device takes one process at a time (compute mode Exclusive_Process), and the "
+                        "measuring one holds it: ") +
+                        error.what()};
+        }
         return {{}, Status::error, error.what()};
     }
 }

@@ -4,7 +4,7 @@
 
 namespace gpuwb {
 
-/// Has a new worker do a ColdJob, and gives its metrics. Throws std::runtime_error.
+/// Has a new worker do a ColdJob, and gives its metrics. Throws as a workload does.
 std::vector<Metric> start_cold(const std::vector<std::string>& worker_command, const DeviceInfo& device);
 
 /// That worker's side.

@@ -1,6 +1,9 @@
 #include "core/worker/protocol.hpp"
 
 #include "core/storage/fields.hpp"
+#include "core/storage/tagged_line.hpp"
+
+#include <fmt/core.h>
 
 namespace gpuwb {
 
@@ -16,6 +19,7 @@ void fields(Io& io, RunJob& job) {
     io("clock_s", job.clock_s);
     io("points", job.points);
     io("sensors_off", job.sensors_off);
+    io("carriers", job.carriers);
 }
 
 template <class Io>
@@ -37,6 +41,36 @@ void fields(Io& io, ColdJob& job) {
 }
 
 template <class Io>
+void fields(Io& /*io*/, RelayJob& /*job*/) {}
+
+template <class Io>
+void fields(Io& io, Survey& survey) {
+    io("measures", survey.measures);
+    io("waits", survey.waits);
+    io("deadline_s", survey.deadline_s);
+    io("link_deadline_s", survey.link_deadline_s);
+    io("process_space", survey.process_space);
+    io("caller", survey.caller);
+    io("launcher", survey.launcher);
+}
+
+template <class Io>
+void fields(Io& io, Plan& plan) {
+    io("preset", plan.preset);
+    io("sensors_off", plan.sensors_off);
+    io("clock_s", plan.clock_s);
+    io("points", plan.points);
+}
+
+template <class Io>
+void fields(Io& /*io*/, Stop& /*stop*/) {}
+
+template <class Io>
+void fields(Io& io, Notice& notice) {
+    io("text", notice.text);
+}
+
+template <class Io>
 void fields(Io& io, Refusal& refusal) {
     io("reason", refusal.reason);
 }
@@ -45,6 +79,7 @@ template <class Io>
 void fields(Io& io, Hello& hello) {
     io("version", hello.version);
     io("host", hello.host);
+    io("protocol", hello.protocol);
 }
 
 template <class Io>
@@ -60,50 +95,73 @@ void fields(Io& /*io*/, Done& /*done*/) {}
 
 namespace {
 
-// A line is an object with one member, named for its kind. These follow the variants' order.
-template <class Variant>
-using Kinds = std::array<std::string_view, std::variant_size_v<Variant>>;
-constexpr Kinds<Job> job_kinds{"list", "run", "monitor", "load", "cold"};
-constexpr Kinds<Message> message_kinds{"hello", "loading", "inventory", "alive",   "result", "host",
-                                       "gpu",   "gap",     "baseline",  "refusal", "done"};
+constexpr Tags<Job> job_tags{"list", "run", "monitor", "load", "cold", "relay"};
+constexpr Tags<Order> order_tags{"relay", "survey", "plan", "stop"};
+constexpr Tags<Message> message_tags{"hello", "loading",  "inventory", "alive", "result", "host", "gpu",
+                                     "gap",   "baseline", "refusal",   "done",  "notice", "ended"};
 
-template <class Variant>
-std::string encode_as(const Variant& value, const Kinds<Variant>& kinds) {
-    JsonWriter out;
-    std::visit([&](const auto& content) { out.object(kinds.at(value.index())).write(content); }, value);
-    return out.text() + "\n";
-}
+/// What the Hello of every release has.
+struct Release {
+    std::string version;
+    std::optional<std::uint64_t> protocol;
+};
 
-template <class Variant, std::size_t Index = 0>
-Variant decode_as(const JsonReader& in, const Kinds<Variant>& kinds) {
-    if constexpr (Index == std::variant_size_v<Variant>) {
-        throw JsonError("it is of no known kind");
-    } else {
-        if (!in.has(kinds[Index])) {
-            return decode_as<Variant, Index + 1>(in, kinds);
-        }
-        std::variant_alternative_t<Index, Variant> content;
-        in(kinds[Index], content);
-        return content;
-    }
+template <class Io>
+void fields(Io& io, Release& release) {
+    io("version", release.version);
+    io("protocol", release.protocol);
 }
 
 } // namespace
 
 std::string encode(const Job& job) {
-    return encode_as(job, job_kinds);
+    return encode_tagged(job, job_tags);
+}
+
+std::string encode(const Order& order) {
+    return encode_tagged(order, order_tags);
 }
 
 std::string encode(const Message& message) {
-    return encode_as(message, message_kinds);
+    return encode_tagged(message, message_tags);
 }
 
 Job decode_job(std::string_view line) {
-    return decode_as<Job>(JsonReader::parse(line), job_kinds);
+    return decode_tagged<Job>(JsonReader::parse(line), job_tags);
+}
+
+Order decode_order(std::string_view line) {
+    return decode_tagged<Order>(JsonReader::parse(line), order_tags);
 }
 
 Message decode_message(std::string_view line) {
-    return decode_as<Message>(JsonReader::parse(line), message_kinds);
+    return decode_tagged<Message>(JsonReader::parse(line), message_tags);
+}
+
+std::optional<std::string> other_release(std::string_view line) {
+    Release release;
+    JsonReader::parse(line)("hello", release);
+    if (release.version != product_version()) {
+        return fmt::format("version {:.40}", release.version);
+    }
+    if (release.protocol != protocol_version) {
+        return "another build of version " + release.version;
+    }
+    return std::nullopt;
+}
+
+std::optional<Event> event_of(Message message) {
+    return std::visit(
+        []<class Content>(Content& content) -> std::optional<Event> {
+            if constexpr (std::is_same_v<Content, Hello>) {
+                return std::move(content.host);
+            } else if constexpr (std::is_constructible_v<Event, Content>) {
+                return std::move(content);
+            } else {
+                return std::nullopt;
+            }
+        },
+        message);
 }
 
 } // namespace gpuwb

@@ -9,6 +9,7 @@
 #include "core/telemetry/recorder.hpp"
 #include "core/worker/cold_start.hpp"
 #include "core/worker/load.hpp"
+#include "core/worker/plausibility.hpp"
 #include "core/worker/plugins.hpp"
 #include "core/worker/supervisor.hpp"
 
@@ -43,7 +44,8 @@ private:
     Stopwatch age_;
 };
 
-Result measure(const Point& point, std::optional<std::uint64_t> free_host_bytes, Bench& bench) {
+Result measure(const Point& point, std::optional<std::uint64_t> free_host_bytes, Stopwatch age,
+               Bench& bench) {
     try {
         const Experiment* experiment = find_experiment(point.test);
         if (experiment == nullptr) {
@@ -52,7 +54,9 @@ Result measure(const Point& point, std::optional<std::uint64_t> free_host_bytes,
         if (auto reason = misfit(experiment->footprint(point.params), bench.device(), free_host_bytes)) {
             return {point, Status::unsupported, std::move(reason)};
         }
-        return {point, Status::ok, std::nullopt, experiment->measure(point.params, bench)};
+        Measurement measurement = experiment->measure(point.params, bench);
+        drop_impossible(measurement, age.seconds());
+        return {point, Status::ok, std::nullopt, std::move(measurement)};
     } catch (const Unsupported& error) {
         return {point, Status::unsupported, error.what()};
     } catch (const std::bad_alloc&) {
@@ -66,7 +70,6 @@ Result measure(const Point& point, std::optional<std::uint64_t> free_host_bytes,
 
 Instruments instruments_of(Stopwatch clock, const Recorder* recorder, Outbox& outbox) {
     Instruments instruments{.now = [clock, &outbox, reported_s = clock.seconds()]() mutable {
-        constexpr double heartbeat_s = 0.5;
         const double now_s = clock.seconds();
         if (now_s - reported_s >= heartbeat_s) {
             outbox.post(Alive{});
@@ -85,7 +88,9 @@ Instruments instruments_of(Stopwatch clock, const Recorder* recorder, Outbox& ou
     return instruments;
 }
 
-void measure_points(const RunJob& job, Device& device, Instruments instruments, Outbox& outbox) {
+void measure_points(const RunJob& job, Device& device, Instruments instruments, Receipts& receipts,
+                    Outbox& outbox) {
+    const Stopwatch age;
     StagedLoad load(job.device);
     instruments.switch_load = [&load](LoadKind kind, bool on) { load.set(kind, on); };
     instruments.start_cold = [&] { return start_cold(Supervisor::local_worker(), job.device); };
@@ -95,7 +100,7 @@ void measure_points(const RunJob& job, Device& device, Instruments instruments, 
     Bench bench(device, job.device, policy_of(job.preset), std::move(instruments));
     const auto free_host_bytes = read_free_memory("/");
     for (const Point& point : job.points) {
-        Result result = measure(point, free_host_bytes, bench);
+        Result result = measure(point, free_host_bytes, age, bench);
         const Status status = result.status;
         if (status != Status::ok) {
             load.end(); // it may have been left on
@@ -104,12 +109,13 @@ void measure_points(const RunJob& job, Device& device, Instruments instruments, 
         if (is_failure(status)) {
             return;
         }
+        receipts.take();
     }
 }
 
 } // namespace
 
-void perform_run(const RunJob& job, Outbox& outbox) {
+void perform_run(const RunJob& job, Receipts& receipts, Outbox& outbox) {
     const Stopwatch clock(job.clock_s);
     std::unique_ptr<Recorder> recorder;
     if (job.sensors_off) {
@@ -117,9 +123,11 @@ void perform_run(const RunJob& job, Outbox& outbox) {
             outbox.send(SensorGap{source, "the sensors were switched off"});
         }
     } else {
-        recorder = std::make_unique<Recorder>(
-            SensorSources::under("/"), OwnWork::of_this_thread(), &job.device, clock,
-            [&](SensorReport report) { outbox.post_any(std::move(report)); });
+        OwnWork own = OwnWork::of_this_thread();
+        own.carriers = job.carriers;
+        recorder =
+            std::make_unique<Recorder>(SensorSources::under("/"), own, &job.device, clock,
+                                       [&](SensorReport report) { outbox.post_any(std::move(report)); });
     }
     // Never destroyed: drivers hang and crash in their destructors, and the process is about to end.
     static auto& open = *std::make_unique<OpenDevice>().release();
@@ -133,7 +141,7 @@ void perform_run(const RunJob& job, Outbox& outbox) {
         return;
     }
     outbox.send(Alive{});
-    measure_points(job, *open.device, instruments_of(clock, recorder.get(), outbox), outbox);
+    measure_points(job, *open.device, instruments_of(clock, recorder.get(), outbox), receipts, outbox);
 }
 
 } // namespace gpuwb

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "core/worker/inbox.hpp"
 #include "core/worker/outbox.hpp"
 
 namespace gpuwb {
 
+/// One for each Result that the supervisor has dealt with.
+using Receipts = Inbox<std::monostate>;
+
 /// Starts the sensors, opens the device and answers the points in order, up to and with the first failure,
 /// from which the driver may not recover within this process.
-void perform_run(const RunJob& job, Outbox& outbox);
+void perform_run(const RunJob& job, Receipts& receipts, Outbox& outbox);
 
 } // namespace gpuwb

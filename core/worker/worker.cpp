@@ -7,6 +7,7 @@
 #include "core/worker/cold_start.hpp"
 #include "core/worker/load_job.hpp"
 #include "core/worker/plugins.hpp"
+#include "core/worker/relay_job.hpp"
 #include "core/worker/run_job.hpp"
 
 #include <fmt/core.h>
@@ -14,9 +15,9 @@
 namespace gpuwb {
 namespace {
 
-Job read_job(std::function<void(std::string_view)> on_later_line) {
+Job read_job(ParentLines& input) {
     try {
-        return decode_job(read_line_and_follow_parent(std::move(on_later_line)));
+        return decode_job(input.first());
     } catch (const std::runtime_error& error) {
         throw InputError(fmt::format(
             "the worker needs a job on standard input, and {}; gpuwb run and the window start it themselves",
@@ -51,19 +52,31 @@ void serve() {
     keep_environment_for_children();
     Outbox outbox(take_standard_output());
     LoadSwitch load_switch;
-    const Job job = read_job([&](std::string_view line) {
-        load_switch.set(line == load_on);
-        outbox.post(Alive{});
+    Receipts receipts;
+    Relay relay;
+    ParentLines input;
+    const Job job = read_job(input);
+    std::move(input).follow([&](std::string_view line) {
+        if (std::holds_alternative<RelayJob>(job)) {
+            relay.hear(line);
+        } else if (std::holds_alternative<LoadJob>(job)) {
+            load_switch.set(line == load_on);
+            outbox.post(Alive{});
+        } else {
+            receipts.put({});
+        }
     });
     outbox.send(Hello{product_version(), read_host_info("/")});
     if (const auto* list = std::get_if<ListJob>(&job)) {
         perform_list(*list, outbox);
     } else if (const auto* run = std::get_if<RunJob>(&job)) {
-        perform_run(*run, outbox);
+        perform_run(*run, receipts, outbox);
     } else if (const auto* monitor = std::get_if<MonitorJob>(&job)) {
         perform_monitor(*monitor, outbox);
     } else if (const auto* cold = std::get_if<ColdJob>(&job)) {
         outbox.send(perform_cold_start(*cold));
+    } else if (std::holds_alternative<RelayJob>(job)) {
+        relay.perform(outbox);
     } else {
         perform_load(std::get<LoadJob>(job), load_switch, outbox);
     }

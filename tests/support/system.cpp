@@ -6,6 +6,22 @@
 #include <random>
 
 namespace gpuwb::test {
+namespace {
+
+/// Gives each test program, and all that it starts, a lock and a data folder of its own: tests run side by
+/// side, and must neither wait for the user's measurement nor fill the user's history.
+struct OwnFolders {
+    // NOLINTBEGIN(concurrency-mt-unsafe): before main, no thread runs
+    OwnFolders() {
+        setenv("GPUWB_LOCK_DIR", (scratch / "lock").c_str(), 1);
+        setenv("XDG_DATA_HOME", (scratch / "data").c_str(), 1);
+    }
+    // NOLINTEND(concurrency-mt-unsafe)
+
+    Scratch scratch;
+} const own_folders;
+
+} // namespace
 
 Scratch::Scratch()
     : path_(std::filesystem::temp_directory_path() /

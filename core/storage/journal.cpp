@@ -1,0 +1,232 @@
+#include "core/storage/journal.hpp"
+
+#include "core/model/errors.hpp"
+#include "core/storage/fields.hpp"
+#include "core/storage/session_file.hpp"
+#include "core/storage/tagged_line.hpp"
+#include "core/system/files.hpp"
+#include "core/system/held_file.hpp"
+
+#include <fmt/core.h>
+
+// A journal is JSON lines: a heading, and then the run's events.
+namespace gpuwb {
+
+template <class Io>
+void fields(Io& io, RunStarted& event) {
+    io("started", event.started);
+    io("request", event.request);
+    io("inventory", event.inventory);
+    io("points", event.points);
+}
+
+template <class Io>
+void fields(Io& io, RerunStarted& event) {
+    io("started", event.started);
+    io("earlier", event.earlier);
+    io("indices", event.indices);
+}
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view extension = ".journal";
+constexpr Tags<Event> tags{"run", "rerun", "machine",  "inventory", "result", "host",
+                           "gpu", "gap",   "baseline", "watch",     "ended"};
+
+struct Heading {
+    std::string product_version;
+    std::string title;
+    std::string notes;
+};
+
+template <class Io>
+void fields(Io& io, Heading& heading) {
+    io("product_version", heading.product_version);
+    io("title", heading.title);
+    io("notes", heading.notes);
+}
+
+fs::path journals_folder() {
+    return user_data_folder() / "journals";
+}
+
+const std::string* start_time(const Event& event) {
+    const auto* run = std::get_if<RunStarted>(&event);
+    const auto* rerun = std::get_if<RerunStarted>(&event);
+    return run != nullptr ? &run->started : rerun != nullptr ? &rerun->started : nullptr;
+}
+
+void describe(Session& session, const std::string& title, const std::string& notes) {
+    session.title = title.empty() ? session.title : title;
+    session.notes = notes.empty() ? session.notes : notes;
+}
+
+/// Throws JsonError for what folding could not take.
+void check_fit(const Session& session, const Event& event, bool first) {
+    if ((start_time(event) != nullptr) != first) {
+        throw JsonError("a journal has one start, at its top");
+    }
+    if (const auto* rerun = std::get_if<RerunStarted>(&event)) {
+        std::vector<std::size_t> indices = rerun->indices;
+        std::ranges::sort(indices);
+        if (std::ranges::adjacent_find(indices) != indices.end() ||
+            (!indices.empty() && indices.back() >= rerun->earlier.results.size())) {
+            throw JsonError("a rerun should name each result once at most");
+        }
+    }
+    if (std::holds_alternative<Result>(event) && session.pending.empty()) {
+        throw JsonError("there are more results than points");
+    }
+}
+
+/// Nothing at the end, or at a line that was cut short.
+std::optional<std::string_view> next_line(std::string_view& text) {
+    const auto end = text.find('\n');
+    if (end == std::string_view::npos) {
+        return std::nullopt;
+    }
+    return std::exchange(text, text.substr(end + 1)).substr(0, end);
+}
+
+bool has_new_results(const Session& session) {
+    return session.reruns.empty() ? session.count(Status::cancelled) < session.results.size()
+                                  : !session.reruns.back().replaced.empty();
+}
+
+} // namespace
+
+HeldFile reserve_run(const std::string& started) {
+    std::string stem = started;
+    std::erase_if(stem, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; });
+    std::error_code ignored; // making the file reports it
+    fs::create_directories(journals_folder(), ignored);
+    for (int number = 1;; ++number) {
+        const std::string name = number == 1 ? stem : fmt::format("{}-{}", stem, number);
+        if (auto file = HeldFile::create(journals_folder() / (name + std::string(extension)))) {
+            // Asked only now: a run that had this name saved its session before it gave the name up.
+            if (!fs::exists(kept_runs_folder() / (name + ".gpuwb"), ignored) &&
+                !fs::exists(kept_runs_folder() / fmt::format("{}{}.gpuwb", name, recovered_suffix),
+                            ignored)) {
+                return std::move(*file);
+            }
+            file->remove();
+        }
+    }
+}
+
+Keeper::Keeper(std::string title, std::string notes, std::function<void(const std::string&)> warn)
+    : title_(std::move(title)), notes_(std::move(notes)), warn_(std::move(warn)) {}
+
+Keeper::~Keeper() = default;
+
+void Keeper::add(Event event) {
+    try {
+        if (!broken_) {
+            write(event);
+        }
+    } catch (const InputError& error) {
+        broken_ = true;
+        if (warn_) {
+            warn_(fmt::format("{}; the run goes on, but if it is killed its results cannot be recovered",
+                              error.what()));
+        }
+    }
+    const bool starts = start_time(event) != nullptr;
+    fold_into(session_, std::move(event));
+    if (starts) {
+        describe(session_, title_, notes_);
+    }
+}
+
+// The worker starts no point until the last one's result has been taken, so the large writes fall between
+// points. Readings are a few kilobytes a second, and nothing waits for the disk.
+void Keeper::write(const Event& event) {
+    const std::string* started = start_time(event);
+    if (started != nullptr) {
+        journal_ = std::make_unique<HeldFile>(reserve_run(*started));
+        JsonWriter heading;
+        heading.write(Heading{product_version(), title_, notes_});
+        unwritten_ = heading.text() + "\n";
+    }
+    unwritten_ += encode_tagged(event, tags);
+    if (journal_ &&
+        (started != nullptr || std::holds_alternative<Result>(event) || since_written_.seconds() >= 1)) {
+        journal_->append(std::exchange(unwritten_, {}));
+        since_written_ = Stopwatch();
+    }
+}
+
+Kept Keeper::keep() {
+    const auto journal = std::move(journal_);
+    Kept kept = keep_in_history(session_, journal ? journal->path().stem().string() : "");
+    // Otherwise a whole journal stays, and the run reaches the history once there is room.
+    if (journal && (kept.trouble.empty() || (broken_ && !kept.file.empty()))) {
+        journal->remove();
+    }
+    return kept;
+}
+
+Session read_journal(std::string_view text) {
+    Heading heading;
+    Session session;
+    bool first = true;
+    try {
+        JsonReader::parse(next_line(text).value_or("")).read(heading);
+        while (const auto line = next_line(text)) {
+            Event event = decode_tagged<Event>(JsonReader::parse(*line), tags);
+            check_fit(session, event, first);
+            fold_into(session, std::move(event));
+            first = false;
+        }
+        if (first) {
+            throw JsonError("it ends before the run's start");
+        }
+    } catch (const JsonError& error) {
+        if (first) {
+            throw InputError(fmt::format("the journal is damaged: {}", error.what()));
+        }
+    }
+    if (session.reruns.empty()) {
+        session.product_version = heading.product_version;
+        while (!session.pending.empty()) {
+            fold_into(session, Result{session.pending.front(), Status::cancelled,
+                                      "the program was killed, or the machine stopped, first"});
+        }
+    }
+    fold_into(session, RunEnded{});
+    describe(session, heading.title, heading.notes);
+    return session;
+}
+
+std::vector<HistoryEntry>
+recover_journals(const std::function<void(const Session&, const std::string&)>& keep) {
+    std::vector<HistoryEntry> failed;
+    std::error_code ignored;
+    for (const auto& found : fs::directory_iterator(journals_folder(), ignored)) {
+        const auto journal =
+            found.path().extension() == extension ? HeldFile::take_abandoned(found.path()) : std::nullopt;
+        if (!journal) {
+            continue;
+        }
+        const std::string name = found.path().stem().string();
+        HistoryEntry entry{.file = found.path().string(), .recovered = true};
+        try {
+            if (!fs::exists(kept_runs_folder() / (name + ".gpuwb"), ignored)) {
+                const Session session = read_journal(read_file(found.path(), largest_session_bytes));
+                entry.started = session.started;
+                if (has_new_results(session)) {
+                    keep(session, name + std::string(recovered_suffix));
+                }
+            }
+            journal->remove();
+        } catch (const InputError& error) {
+            entry.problem = fmt::format("not recovered yet: {}", error.what());
+            failed.push_back(std::move(entry));
+        }
+    }
+    return failed;
+}
+
+} // namespace gpuwb

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/system/descriptor.hpp"
+
+#include <filesystem>
+#include <optional>
+
+namespace gpuwb {
+
+/// A file that one process at a time holds. The system lets go of it however that process ends, so a file
+/// that can be taken has been abandoned.
+class HeldFile {
+public:
+    /// Makes the file. Nothing if the name is taken; throws InputError for any other failure.
+    static std::optional<HeldFile> create(const std::filesystem::path& file);
+    /// Nothing if the file is held, gone, or still empty.
+    static std::optional<HeldFile> take_abandoned(const std::filesystem::path& file);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+    /// Does not wait for the disk: the text outlives this process at once, and the machine once the system
+    /// has written it out. Throws InputError.
+    void append(std::string_view text) const;
+    void remove() const;
+
+private:
+    HeldFile(std::filesystem::path path, Descriptor descriptor)
+        : path_(std::move(path)), descriptor_(std::move(descriptor)) {}
+
+    std::filesystem::path path_;
+    Descriptor descriptor_;
+};
+
+} // namespace gpuwb

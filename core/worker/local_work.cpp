@@ -1,0 +1,220 @@
+#include "core/worker/local_work.hpp"
+
+#include "core/model/errors.hpp"
+#include "core/system/process.hpp"
+#include "core/worker/silence.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+namespace gpuwb {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How a worker ended: `ok` if it said Done.
+struct Ending {
+    Status status = Status::ok;
+    std::string reason;
+};
+
+/// Telemetry goes on while a driver hangs, so it is no sign of progress.
+bool is_progress(const Message& message) {
+    return !std::holds_alternative<HostSample>(message) && !std::holds_alternative<GpuSample>(message) &&
+           !std::holds_alternative<SensorGap>(message);
+}
+
+Ending crash_of(Process& process) {
+    const std::string ending = process.end(200ms);
+    std::string reason = fmt::format("the worker process ended ({})", ending);
+    if (ending == "Killed") {
+        reason += ", as it does when the system runs out of memory";
+    }
+    if (const std::string words = process.last_words(); !words.empty()) {
+        reason += "; it last printed: " + words;
+    }
+    return {Status::crashed, reason};
+}
+
+Ending hang_after(double deadline_s) {
+    return {
+        Status::timed_out,
+        fmt::format("no progress for {:g} s: the driver hung, or one operation of this size takes longer, "
+                    "in which case gpuwb run --deadline SECONDS allows more",
+                    deadline_s)};
+}
+
+/// Gives the line's message to `receive`, or says how the worker has ended with it.
+std::optional<Ending> take(const std::string& line, Silence& silence,
+                           const std::function<void(Message)>& receive) {
+    if (const auto other = line.starts_with(hello_start) ? other_release(line) : std::nullopt) {
+        return Ending{Status::error, fmt::format("the worker is {}, and this program version {}", *other,
+                                                 product_version())};
+    }
+    Message message = decode_message(line);
+    if (std::holds_alternative<Done>(message)) {
+        return Ending{};
+    }
+    silence = is_progress(message) ? Silence() : silence;
+    receive(std::move(message));
+    return std::nullopt;
+}
+
+Ending follow(Process& process, double deadline_s, const std::stop_token& stop,
+              const std::function<void(Message)>& receive) {
+    const auto acknowledge = [&](Message message) {
+        const bool result = std::holds_alternative<Result>(message);
+        receive(std::move(message));
+        if (result && !stop.stop_requested()) {
+            process.send("\n");
+        }
+    };
+    for (Silence silence; silence.seconds() <= deadline_s;) {
+        // After a stop, what has already come is still read: it may be a finished point.
+        const bool stopping = stop.stop_requested();
+        if (const auto line = process.read_line(stopping ? 0ms : 50ms)) {
+            if (auto ending = take(*line, silence, acknowledge)) {
+                return std::move(*ending);
+            }
+        } else if (stopping) {
+            return {Status::cancelled};
+        } else if (process.output_ended()) {
+            return crash_of(process);
+        }
+    }
+    return hang_after(deadline_s);
+}
+
+Ending converse(const Supervisor& supervisor, const Job& job, const std::stop_token& stop,
+                const std::function<void(Message)>& receive) {
+    if (stop.stop_requested()) {
+        return {Status::cancelled};
+    }
+    try {
+        Process process(supervisor.worker_command, encode(job));
+        return follow(process, supervisor.deadline_s, stop, receive);
+    } catch (const std::system_error& error) {
+        return {Status::error, error.what()};
+    } catch (const std::runtime_error& error) {
+        return {Status::error, fmt::format("the worker sent a line that cannot be read: {}", error.what())};
+    }
+}
+
+/// Emits the message if it belongs in a session.
+void pass_on(const Supervisor& supervisor, Message message, const Supervisor::Emit& emit) {
+    if (auto* sample = std::get_if<HostSample>(&message)) {
+        sample->own_loads = supervisor.own_loads();
+    }
+    if (auto event = event_of(std::move(message))) {
+        emit(std::move(*event));
+    }
+}
+
+/// Gives `job` to one worker, and removes the points that got a result, which is at least one unless stopped.
+void run_worker(const Supervisor& supervisor, RunJob& job, const Supervisor::Emit& emit,
+                const std::stop_token& stop) {
+    std::size_t answered = 0;
+    bool opened = false;
+    const Ending ending = converse(supervisor, job, stop, [&](Message message) {
+        opened = opened || std::holds_alternative<Alive>(message);
+        answered += std::holds_alternative<Result>(message) ? 1 : 0;
+        pass_on(supervisor, std::move(message), emit);
+    });
+    job.points.erase(job.points.begin(),
+                     job.points.begin() + static_cast<std::ptrdiff_t>(std::min(answered, job.points.size())));
+    if (ending.status == Status::cancelled || (ending.status == Status::ok && answered > 0)) {
+        return;
+    }
+    // A fault costs the point in hand. One before the device was open would recur at every point.
+    const std::size_t lost = std::min(opened ? 1 : job.points.size(), job.points.size());
+    for (std::size_t i = 0; i < lost; ++i) {
+        emit(ending.status == Status::ok
+                 ? Result{job.points[i], Status::error, "the worker ended without an answer"}
+                 : Result{job.points[i], ending.status, ending.reason});
+    }
+    job.points.erase(job.points.begin(), job.points.begin() + static_cast<std::ptrdiff_t>(lost));
+}
+
+} // namespace
+
+HostLock take_turn(const Supervisor& supervisor, const std::stop_token& stop) {
+    HostLock lock;
+    for (std::string told; !stop.stop_requested(); std::this_thread::sleep_for(100ms)) {
+        std::optional<std::string> holder;
+        try {
+            holder = lock.take_or_name_holder();
+        } catch (const InputError& error) {
+            supervisor.on_status(fmt::format(
+                "{}; a second measurement on this machine would not wait for this one", error.what()));
+        }
+        if (!holder) {
+            break;
+        }
+        const std::string news = fmt::format("{} is measuring on {}", *holder, Supervisor::local_host_name());
+        if (!supervisor.waits) {
+            throw InputError(news);
+        }
+        if (std::exchange(told, news) != news) {
+            supervisor.on_status(news + "; waiting for it to finish");
+        }
+    }
+    return lock;
+}
+
+Inventory list_here(const Supervisor& supervisor, const std::stop_token& stop) {
+    Inventory all;
+    ListJob job;
+    for (bool again = true; again;) {
+        std::string loading;
+        const Ending ending = converse(supervisor, job, stop, [&](Message message) {
+            if (const auto* next = std::get_if<Loading>(&message)) {
+                loading = job.skip.emplace_back(next->backend);
+            } else if (const auto* found = std::get_if<Inventory>(&message)) {
+                all.devices.insert(all.devices.end(), found->devices.begin(), found->devices.end());
+                all.problems.insert(all.problems.end(), found->problems.begin(), found->problems.end());
+                loading.clear();
+            }
+        });
+        again = is_failure(ending.status) && !loading.empty();
+        if (again) {
+            all.problems.push_back({loading, "while listing devices, " + ending.reason,
+                                    "Reinstall or remove the faulty driver."});
+        } else if (is_failure(ending.status)) {
+            all.problems.push_back({"worker", ending.reason, "Build or install GPU Workbench again."});
+        }
+    }
+    identify_cards(all.devices);
+    return all;
+}
+
+void measure_here(const Supervisor& supervisor, const Plan& plan, const Inventory& inventory,
+                  const std::vector<std::uint64_t>& carriers, const Supervisor::Emit& emit,
+                  const std::stop_token& stop) {
+    const Stopwatch clock(plan.clock_s);
+    for (const DeviceInfo& device : inventory.devices) {
+        RunJob job{
+            .device = device, .preset = plan.preset, .sensors_off = plan.sensors_off, .carriers = carriers};
+        std::ranges::copy_if(plan.points, std::back_inserter(job.points),
+                             [&](const Point& point) { return point.device == device.id; });
+        while (!job.points.empty() && !stop.stop_requested()) {
+            job.clock_s = clock.seconds();
+            run_worker(supervisor, job, emit, stop);
+        }
+    }
+    emit(RunEnded{clock.seconds()});
+}
+
+void monitor_here(const Supervisor& supervisor, const MonitorScope& scope, const Supervisor::Emit& emit,
+                  const std::stop_token& stop) {
+    const Stopwatch clock;
+    const Ending ending =
+        converse(supervisor, MonitorJob{scope.root, scope.for_subject, clock.seconds()}, stop,
+                 [&](Message message) { pass_on(supervisor, std::move(message), emit); });
+    if (is_failure(ending.status)) {
+        emit(SensorGap{host_source, "the sensors stopped: " + ending.reason});
+    }
+    emit(RunEnded{clock.seconds()});
+}
+
+} // namespace gpuwb

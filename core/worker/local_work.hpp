@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/system/host_lock.hpp"
+#include "core/worker/protocol.hpp"
+#include "core/worker/supervisor.hpp"
+
+// A Supervisor's dealings with the workers on the machine where it runs.
+namespace gpuwb {
+
+/// Waits for the right to measure, or for a stop. Throws InputError if the supervisor does not wait.
+HostLock take_turn(const Supervisor& supervisor, const std::stop_token& stop);
+
+Inventory list_here(const Supervisor& supervisor, const std::stop_token& stop);
+
+/// Emits all of a run but its start. The sensors count `carriers` as our own work.
+void measure_here(const Supervisor& supervisor, const Plan& plan, const Inventory& inventory,
+                  const std::vector<std::uint64_t>& carriers, const Supervisor::Emit& emit,
+                  const std::stop_token& stop);
+
+/// Emits all of a monitor's events but its start.
+void monitor_here(const Supervisor& supervisor, const MonitorScope& scope, const Supervisor::Emit& emit,
+                  const std::stop_token& stop);
+
+} // namespace gpuwb

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gpuwb {
+
+/// How to reach another machine. It comes from the user alone, never from a session's file.
+struct Remote {
+    std::string host; ///< An OpenSSH destination,
+    std::string via;  ///< or a launcher that runs the words after its own, such as "srun --gpus=1".
+    /// Where gpuwb is there. If empty: on a host's PATH, and for a launcher where it is here.
+    std::string program;
+
+    /// The host or the launcher, for messages.
+    [[nodiscard]] const std::string& name() const { return host.empty() ? via : host; }
+
+    /// What starts the worker there. Throws InputError, so it also checks what the user has typed.
+    [[nodiscard]] std::vector<std::string> command() const;
+
+    bool operator==(const Remote&) const = default;
+};
+
+} // namespace gpuwb
