@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/system/process.hpp"
 #include "tests/support/system.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <thread>
 
 namespace gpuwb::test {
 
@@ -13,20 +15,74 @@ using nlohmann::json;
 /// Runs the real program, with a data folder of its own.
 class CommandLine : public testing::Test {
 protected:
-    [[nodiscard]] Outcome gpuwb(const std::vector<std::string>& arguments) const {
+    [[nodiscard]] std::vector<std::string> command_of(const std::vector<std::string>& arguments) const {
         std::vector<std::string> command{"env", "XDG_DATA_HOME=" + scratch / "data",
                                          "GPUWB_PLUGIN_DIR=" + plugins, "GPUWB_SYSROOT=" + sysroot,
-                                         gpuwb_program()};
+                                         "FAULTY_MARK=" + scratch / "hung"};
+        command.insert(command.end(), before.begin(), before.end());
+        command.push_back(gpuwb_program());
         command.insert(command.end(), arguments.begin(), arguments.end());
-        return run_program(command);
+        return command;
+    }
+
+    [[nodiscard]] Outcome gpuwb(const std::vector<std::string>& arguments) const {
+        return run_program(command_of(arguments));
     }
 
     /// The faulty backend's sizes from 5 up are its faults.
-    Outcome run_faulty(const std::string& sizes) {
+    std::vector<std::string> faulty_run(const std::string& sizes, const std::vector<std::string>& more = {}) {
         plugins = doubles_folder();
-        return gpuwb(
-            {"run", "latency", "--set", "mode=warm", "--set", "size=" + sizes, "-o", scratch / "run.gpuwb"});
+        std::vector<std::string> arguments{"run",   "latency",       "--set", "mode=warm",
+                                           "--set", "size=" + sizes, "-o",    scratch / "run.gpuwb"};
+        arguments.insert(arguments.end(), more.begin(), more.end());
+        return arguments;
     }
+
+    Outcome run_faulty(const std::string& sizes, const std::vector<std::string>& more = {}) {
+        return gpuwb(faulty_run(sizes, more));
+    }
+
+    /// Gives up after a minute. `process` is read from meanwhile.
+    static bool eventually(const std::function<bool()>& holds, Process* process = nullptr) {
+        for (int tries = 0; tries < 3000 && !holds(); ++tries) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+            if (process != nullptr) {
+                process->read_line({});
+            }
+        }
+        return holds();
+    }
+
+    static bool says(Process& process, const std::string& text) {
+        return eventually([&] { return process.error_tail().find(text) != std::string::npos; }, &process);
+    }
+
+    /// Waits until the faulty driver hangs, and gives its worker's number.
+    [[nodiscard]] int hung_worker() const {
+        int worker = 0;
+        EXPECT_TRUE(eventually([&] { return worker != 0 || std::ifstream(scratch / "hung") >> worker; }));
+        return worker;
+    }
+
+    /// Reads its output to the end, and says how it ended.
+    static std::string finish(Process& process) {
+        while (!process.output_ended()) {
+            process.read_line(std::chrono::milliseconds(100));
+        }
+        return process.end(std::chrono::seconds(10));
+    }
+
+    /// Those of a saved session's results.
+    [[nodiscard]] std::vector<std::string> statuses(const std::string& file) const {
+        std::vector<std::string> found;
+        for (const json summary = json::parse(gpuwb({"show", file, "--json"}).out);
+             const json& result : summary.at("results")) {
+            found.push_back(result.at("status"));
+        }
+        return found;
+    }
+
+    [[nodiscard]] json history() const { return json::parse(gpuwb({"history", "--json"}).out).at("runs"); }
 
     [[nodiscard]] json cpu_device() const {
         const json listed = json::parse(gpuwb({"devices", "--json"}).out);
@@ -38,9 +94,13 @@ protected:
         throw std::runtime_error("these tests need PoCL: " + listed.dump());
     }
 
-    /// Whether any process has this test's data folder in its environment.
-    [[nodiscard]] bool any_process_left() const {
+    /// Whether any process, or any of this name, has this test's data folder in its environment.
+    [[nodiscard]] bool any_process_left(const std::string& name = "") const {
         return std::ranges::any_of(std::filesystem::directory_iterator("/proc"), [&](const auto& entry) {
+            if (std::string own;
+                !name.empty() && (std::ifstream(entry.path() / "comm") >> own, own != name)) {
+                return false;
+            }
             std::ostringstream environment;
             environment << std::ifstream(entry.path() / "environ").rdbuf();
             return environment.str().find(scratch / "data") != std::string::npos;
@@ -50,6 +110,7 @@ protected:
     Scratch scratch;
     std::string plugins;
     std::string sysroot;
+    std::vector<std::string> before; ///< More variables, and then any program that starts gpuwb.
 };
 
 } // namespace gpuwb::test

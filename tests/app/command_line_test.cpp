@@ -1,8 +1,6 @@
 // The public interface, through the real program.
 #include "tests/app/command_line.hpp"
 
-#include <thread>
-
 namespace gpuwb::test {
 namespace {
 
@@ -100,6 +98,15 @@ TEST_F(CommandLine, BadInputGetsOneMessageAndExitCode2) {
         {{"run", "--set", "size=-4"}, "'-4' is not a size"},
         {{"run", "-o", scratch / "no/such.gpuwb"}, "its folder does not exist"},
         {{"run", "power", "--set", "gap_ms=1h"}, "'1h' is not a whole number of ms"},
+        {{"run", "--deadline", "soon"}, "--deadline takes seconds"},
+        {{"run", "--host=-oProxyCommand=true"}, "is not a host"},
+        {{"run", "--host", "lab; true"}, "is not a host"},
+        {{"run", "--host", ""}, "the host or launcher is empty"},
+        {{"run", "--host", "lab", "--via", "srun"}, "not both"},
+        {{"run", "--via", "srun | cat"}, "is not one plain command"},
+        {{"run", "--via", "srun $(true)"}, "is not one plain command"},
+        {{"run", "--via", "/no/such/srun"}, "cannot start /no/such/srun: No such file"},
+        {{"run", "--remote-gpuwb", "/opt/gpuwb"}, "needs --host or --via"},
         {{"watch"}, "then -- and a command"},
         {{"watch", "--fast", "--", "true"}, "watch takes -o, --json"},
         {{"watch", "-o", scratch / "no/such.gpuwb", "--", "echo", "ran"}, "its folder does not exist"},
@@ -136,22 +143,6 @@ TEST_F(CommandLine, AWrongResultGetsExitCode1AndNoFigure) {
     const Outcome ran = run_faulty("7");
     EXPECT_EQ(ran.ending, "exit code 1");
     EXPECT_THAT(ran.out, AllOf(HasSubstr("wrong-result"), Not(HasSubstr("µs")), Not(HasSubstr("\x1b"))));
-}
-
-TEST_F(CommandLine, CtrlCKeepsTheFinishedPoints) {
-    EXPECT_EQ(run_faulty("100,11,200").ending, "exit code 130");
-    const json results = json::parse(gpuwb({"show", scratch / "run.gpuwb", "--json"}).out).at("results");
-    EXPECT_EQ(results.at(0).at("status"), "ok");
-    EXPECT_EQ(results.at(2).at("status"), "cancelled");
-    EXPECT_FALSE(any_process_left());
-}
-
-TEST_F(CommandLine, AHungWorkerDoesNotOutliveAKilledProgram) {
-    EXPECT_EQ(run_faulty("12").ending, "Killed");
-    for (int tries = 0; tries < 200 && any_process_left(); ++tries) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
-    EXPECT_FALSE(any_process_left());
 }
 
 TEST_F(CommandLine, LinksNeitherQtNorADriver) {

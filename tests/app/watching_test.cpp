@@ -1,8 +1,6 @@
 // sensors, watch, power and interference, through the real program. Nothing here needs a quiet machine.
 #include "tests/app/command_line.hpp"
 
-#include <thread>
-
 namespace gpuwb::test {
 namespace {
 
@@ -101,17 +99,12 @@ TEST_F(CommandLine, InterferenceRunsEachLoadAndBlamesNoneOfThem) {
 }
 
 TEST_F(CommandLine, ALoadDiesWithAKilledProgram) {
-    const std::string script = R"("$0" run interference -d "$1" --set load=cpu --preset thorough &
-        for i in $(seq 600); do grep -qsx gpuwb-load-cpu /proc/[0-9]*/comm && break; sleep 0.1; done
-        sleep 0.3; kill -KILL $! && echo killed)";
-    EXPECT_EQ(run_program({"env", "XDG_DATA_HOME=" + scratch / "data", "sh", "-c", script, gpuwb_program(),
-                           cpu_device().at("id")})
-                  .out,
-              "killed\n");
-    for (int tries = 0; tries < 200 && any_process_left(); ++tries) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
-    EXPECT_FALSE(any_process_left());
+    Process run(command_of({"run", "interference", "-d", cpu_device().at("id"), "--set", "load=cpu",
+                            "--preset", "thorough"}),
+                "");
+    EXPECT_TRUE(eventually([&] { return any_process_left("gpuwb-load-cpu"); }));
+    EXPECT_EQ(run.end(), "Killed");
+    EXPECT_TRUE(eventually([&] { return !any_process_left(); }));
 }
 
 TEST_F(CommandLine, WithNoSensorsNothingIsCalledClean) {

@@ -1,13 +1,19 @@
 // A driver that misbehaves on request. Its one device runs `latency` only, and the point's size picks the
-// fault; FAULTY_STAGE=list or open makes it crash there instead.
+// fault. FAULTY_STAGE=list or open makes it crash there instead, and stuck makes the listing hang. Before it
+// hangs, it writes its process's number to the file that FAULTY_MARK names. With FAULTY_BUSY set, only one
+// process at a time can open the device, and any other fails with that text.
 #include "backends/api/plugin.hpp"
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <iostream>
+#include <limits>
 #include <thread>
 #include <utility>
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 namespace gpuwb {
@@ -21,7 +27,17 @@ enum Fault : std::uint64_t {
     driver_error,
     backward_timer,
     interrupt_parent,
-    kill_parent
+    kill_parent,
+    no_device_memory,
+    no_host_memory,
+    killed_for_memory,
+    quiet_exit,
+    flood,
+    endless_times,
+    instant_times,
+    wild_times,
+    slow,
+    hang_with_helper
 };
 
 [[noreturn]] void die() {
@@ -29,10 +45,51 @@ enum Fault : std::uint64_t {
     std::abort();
 }
 
+std::string setting(const char* name) {
+    const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): nothing sets it
+    return value != nullptr ? value : "";
+}
+
 void die_at(std::string_view stage) {
-    const char* chosen = std::getenv("FAULTY_STAGE"); // NOLINT(concurrency-mt-unsafe): nothing sets it
-    if (chosen != nullptr && stage == chosen) {
+    if (setting("FAULTY_STAGE") == stage) {
         die();
+    }
+}
+
+/// Longer than any test waits.
+void stand_still() {
+    std::ofstream(setting("FAULTY_MARK")) << getpid() << '\n';
+    std::this_thread::sleep_for(std::chrono::minutes(5));
+}
+
+void claim_card() {
+    const std::string busy = setting("FAULTY_BUSY");
+    const std::string card = setting("GPUWB_LOCK_DIR") + "/faulty-card";
+    if (busy.empty() ||
+        flock(::open(card.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), LOCK_EX | LOCK_NB) == 0) {
+        return;
+    }
+    if (busy.find("memory") != std::string::npos) {
+        throw Unsupported(busy);
+    }
+    throw std::runtime_error(busy);
+}
+
+double device_time(std::uint64_t fault, std::uint32_t token) {
+    constexpr double usual_s = 2e-6;
+    constexpr std::array wild{std::numeric_limits<double>::quiet_NaN(),
+                              std::numeric_limits<double>::infinity(), 1.8e10, 1e300};
+    switch (fault) {
+    case backward_timer:
+        return token % 2 == 0 ? -1e-6 : usual_s;
+    case endless_times:
+        return 1.8e10; // a 64-bit count of nanoseconds that has wrapped
+    case instant_times:
+        return 1e-18;
+    case wild_times:
+        return token % 16 < wild.size() ? wild.at(token % 16) : usual_s;
+    default:
+        return usual_s;
     }
 }
 
@@ -54,7 +111,29 @@ void misbehave(std::uint64_t fault) {
         }
         [[fallthrough]];
     case hang:
-        std::this_thread::sleep_for(std::chrono::minutes(2));
+        stand_still();
+        return;
+    case hang_with_helper:
+        if (fork() == 0) {
+            sleep(300); // NOLINT(concurrency-mt-unsafe): the only thread
+            _exit(0);
+        }
+        stand_still();
+        return;
+    case no_device_memory:
+        throw Unsupported("allocating found too little free memory");
+    case no_host_memory:
+        throw std::bad_alloc();
+    case killed_for_memory:
+        kill(getpid(), SIGKILL);
+        return;
+    case quiet_exit:
+        _exit(0);
+    case flood:
+        std::cout << std::string(std::size_t{40} << 20, 'x') << std::flush;
+        return;
+    case slow:
+        std::this_thread::sleep_for(std::chrono::seconds(3));
         return;
     default:
         return;
@@ -71,7 +150,7 @@ public:
     void take(std::span<Timing> samples, unsigned /*repeats*/) override {
         for (Timing& sample : samples) {
             ++token_;
-            sample = {1e-6, 3e-6, fault_ == backward_timer && token_ % 2 == 0 ? -1e-6 : 2e-6};
+            sample = {1e-6, 3e-6, device_time(fault_, token_)};
         }
     }
     void spoil_output() override {}
@@ -111,6 +190,9 @@ public:
             }
         }
         die_at("list");
+        if (setting("FAULTY_STAGE") == "stuck") {
+            stand_still();
+        }
         return {{{.name = "Faulty <b>\x1b[2J",
                   .api = "Test",
                   .compute_units = 1,
@@ -119,6 +201,7 @@ public:
     }
     std::unique_ptr<Device> open(std::size_t /*index*/) override {
         die_at("open");
+        claim_card();
         return std::make_unique<FaultyDevice>();
     }
 };

@@ -3,6 +3,8 @@
 #include "core/worker/supervisor.hpp"
 #include "tests/support/system.hpp"
 
+#include <thread>
+
 namespace gpuwb::test {
 namespace {
 
@@ -14,9 +16,9 @@ using testing::Field;
 using testing::HasSubstr;
 using testing::Optional;
 
-Supervisor faulty(const std::string& stage = "") {
-    return {{"env", "GPUWB_PLUGIN_DIR=" + doubles_folder().string(), "FAULTY_STAGE=" + stage, gpuwb_program(),
-             "worker"}};
+Supervisor faulty(const std::string& stage = "", const std::string& busy = "") {
+    return {{"env", "GPUWB_PLUGIN_DIR=" + doubles_folder().string(), "FAULTY_STAGE=" + stage,
+             "FAULTY_BUSY=" + busy, gpuwb_program(), "worker"}};
 }
 
 Session run(const Supervisor& supervisor, const std::string& sizes, bool stop_at_first_result = false) {
@@ -106,6 +108,77 @@ TEST(Supervisor, BackwardTimesAreCountedAndLeftOut) {
     ASSERT_NE(device_time, nullptr);
     EXPECT_EQ(device_time->invalid, device_time->samples.size());
     EXPECT_THAT(device_time->samples, Each(2e-6));
+}
+
+TEST(Supervisor, ImpossibleTimesGiveNoFigure) {
+    EXPECT_THAT(run(faulty(), "18,19,100").results,
+                ElementsAre(ended(Status::error, "impossible readings, such as 1.8e+10 s"),
+                            ended(Status::error, "impossible readings, such as 1e-18 s"), ok()));
+}
+
+TEST(Supervisor, AFewImpossibleTimesAreCountedAndLeftOut) {
+    const Session session = run(faulty(), "20");
+    const Metric* device_time = session.results.at(0).metric("device_time");
+    ASSERT_NE(device_time, nullptr);
+    EXPECT_THAT(device_time->samples, Each(2e-6));
+    EXPECT_EQ(device_time->summary.p99, 2e-6);
+    EXPECT_EQ(device_time->samples.size() + device_time->invalid,
+              session.results.at(0).metric("round_trip")->samples.size());
+}
+
+TEST(Supervisor, RunningOutOfMemoryCostsOnePoint) {
+    EXPECT_THAT(run(faulty(), "13,14,15,100").results,
+                ElementsAre(ended(Status::unsupported, "too little free memory"),
+                            ended(Status::unsupported, "the host has too little"),
+                            ended(Status::crashed, "runs out of memory"), ok()));
+}
+
+TEST(Supervisor, ADriverThatExitsOrFloodsItsOutputCostsAtMostOnePoint) {
+    EXPECT_THAT(run(faulty(), "16,17,100").results,
+                ElementsAre(ended(Status::crashed, "exit code 0"), ok(), ok()));
+}
+
+TEST(Supervisor, GoesOnListingAfterADriverHangs) {
+    Supervisor impatient = faulty("stuck");
+    impatient.deadline_s = 3;
+    const Inventory inventory = impatient.list_devices();
+    EXPECT_THAT(inventory.problems, problem("faulty", "while listing devices, no progress for 3 s"));
+    EXPECT_THAT(inventory.problems, problem("foreign", "from build"));
+}
+
+TEST(Supervisor, RefusesALineWithoutEnd) {
+    EXPECT_THAT((Supervisor{{"cat", "/dev/zero"}}.list_devices().problems),
+                problem("worker", "longer than the limit of 16 MiB"));
+}
+
+TEST(Supervisor, AColdStartIsUnsupportedOnACardThatTakesOneProcess) {
+    const auto cold_start = [](const std::string& busy) {
+        Session session;
+        faulty("", busy).run({.tests = {"latency"}, .settings = {"mode=cold"}},
+                             [&](Event event) { fold_into(session, std::move(event)); });
+        return session.results;
+    };
+    for (const char* busy : {"cudaSetDevice failed: CUDA-capable device(s) is/are busy or unavailable "
+                             "(cudaErrorDevicesUnavailable)",
+                             "clCreateContext failed with OpenCL error -2: the device is not available",
+                             "clCreateContext failed with OpenCL error -33: see CL/cl.h"}) {
+        EXPECT_THAT(cold_start(busy), ElementsAre(ended(Status::unsupported, "Exclusive_Process"))) << busy;
+    }
+    EXPECT_THAT(cold_start("too little free memory"),
+                ElementsAre(ended(Status::unsupported, "in a new process: too little free memory")));
+    EXPECT_THAT(cold_start("the device fell off the bus"), ElementsAre(ended(Status::error, "fell off")));
+}
+
+TEST(Supervisor, NoPointStartsUntilTheLastResultHasBeenTaken) {
+    std::vector<double> begins_s;
+    faulty().run({.tests = {"latency"}, .settings = {"mode=warm", "size=100,200"}, .sensors_off = true},
+                 [&](const Event& event) {
+                     if (const auto* result = std::get_if<Result>(&event)) {
+                         begins_s.push_back(result->measurement.value().span.begin_s);
+                         std::this_thread::sleep_for(std::chrono::milliseconds(400));
+                     }
+                 });
+    EXPECT_GE(begins_s.at(1) - begins_s.at(0), 0.4);
 }
 
 TEST(Supervisor, StopEndsAHungPointAndKeepsTheFinishedOnes) {
