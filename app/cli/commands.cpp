@@ -28,7 +28,7 @@ std::string history_text(const std::vector<HistoryEntry>& entries) {
     for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
         std::vector<std::string> heading{entry->started, entry->title, join(entry->devices),
                                          entry->host.empty() ? "" : "on " + entry->host,
-                                         entry->recovered ? "(recovered from a run that was cut short)" : ""};
+                                         entry->recovered ? "(recovered from its journal)" : ""};
         std::erase(heading, "");
         lines.push_back(printable(heading.empty() ? "Unreadable" : join(heading, "  ")));
         lines.push_back(printable(entry->problem.empty()

@@ -141,7 +141,7 @@ void Keeper::add(Event event) {
 }
 
 // The worker starts no point until the last one's result has been taken, so the large writes fall between
-// points. Readings are a few kilobytes a second, and nothing waits for the disk.
+// points. Readings are a few kilobytes a second, and no point waits for the disk.
 void Keeper::write(const Event& event) {
     const std::string* started = start_time(event);
     if (started != nullptr) {
@@ -151,10 +151,14 @@ void Keeper::write(const Event& event) {
         unwritten_ = heading.text() + "\n";
     }
     unwritten_ += encode_tagged(event, tags);
-    if (journal_ &&
-        (started != nullptr || std::holds_alternative<Result>(event) || since_written_.seconds() >= 1)) {
+    const bool urgent = std::holds_alternative<Result>(event) || std::holds_alternative<RunEnded>(event);
+    if (journal_ && (started != nullptr || urgent || since_written_.seconds() >= 1)) {
         journal_->append(std::exchange(unwritten_, {}));
         since_written_ = Stopwatch();
+    }
+    // A rerun starts with the whole earlier session, which must not reach the disk in the middle of a point.
+    if (started != nullptr) {
+        journal_->flush();
     }
 }
 
@@ -211,7 +215,7 @@ recover_journals(const std::function<void(const Session&, const std::string&)>& 
             continue;
         }
         const std::string name = found.path().stem().string();
-        HistoryEntry entry{.file = found.path().string(), .recovered = true};
+        HistoryEntry entry{.file = found.path().string()};
         try {
             if (!fs::exists(kept_runs_folder() / (name + ".gpuwb"), ignored)) {
                 const Session session = read_journal(read_file(found.path(), largest_session_bytes));

@@ -50,6 +50,10 @@ void HeldFile::append(std::string_view text) const {
     }
 }
 
+void HeldFile::flush() const {
+    fdatasync(descriptor_.get());
+}
+
 void HeldFile::remove() const {
     unlink(path_.c_str());
 }

@@ -21,6 +21,8 @@ public:
     /// Does not wait for the disk: the text outlives this process at once, and the machine once the system
     /// has written it out. Throws InputError.
     void append(std::string_view text) const;
+    /// Waits for the disk. A failure shows when the session is saved.
+    void flush() const;
     void remove() const;
 
 private:

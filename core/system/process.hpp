@@ -45,6 +45,7 @@ public:
     [[nodiscard]] const std::string& error_tail() const { return error_tail_; }
     /// The last line of those that is not blank, cut to a length that fits a message.
     [[nodiscard]] std::string last_words() const;
+    void forget_errors() { error_tail_.clear(); }
 
 private:
     void exchange(std::chrono::milliseconds patience);

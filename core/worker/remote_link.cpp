@@ -117,6 +117,7 @@ bool RemoteLink::await_hello() {
         if (const auto line = read_line()) {
             if (const auto at = line->find(hello_start); at != std::string::npos) {
                 greet(line->substr(at));
+                process_->forget_errors(); // a banner explains no later failure
                 return true;
             }
         } else if (process_->output_ended()) {
