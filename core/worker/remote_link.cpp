@@ -41,8 +41,12 @@ Unreachable explain_failure(const Remote& remote, Process& process) {
                             detail),
                 "Use a key (ssh-copy-id, ssh-add), or log in first with ControlMaster set in ~/.ssh/config."};
     }
-    if (printed("the worker needs a job")) {
+    if (printed("the worker needs a job on standard input, and it is of no known kind")) {
         return {fmt::format("the gpuwb on {} is from another release", remote.name()), same_release()};
+    }
+    if (printed("the worker needs a job")) {
+        return {fmt::format("{} did not pass standard input on to gpuwb", remote.name()),
+                "Keep it open, as docker exec -i does."};
     }
     if (ending == "exit code 127" || ending == "exit code 126" ||
         (words.find("gpuwb") != std::string::npos && (printed("No such file") || printed("not found")))) {

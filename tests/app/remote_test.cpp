@@ -94,6 +94,8 @@ TEST_F(OverSsh, AnotherReleaseIsRefused) {
     expect_refusal({"--host", "lab"}, "the gpuwb on lab is version 99.0, and this one is version");
     server.start_logins_with(R"(gpuwb worker | sed -u 's/"protocol":[0-9]*/"protocol":1/'; exit)");
     expect_refusal({"--host", "lab"}, "is another build of version");
+    server.start_logins_with(R"(echo '{"unheard of":{}}' | gpuwb worker; exit)"); // as if it had no relay
+    expect_refusal({"--host", "lab"}, "the gpuwb on lab is from another release");
     EXPECT_TRUE(all_end());
 }
 
@@ -204,6 +206,14 @@ TEST_F(ViaLauncher, ItsRefusalIsPassedOn) {
     const Outcome ran = run_faulty("100", {"--via", launcher("echo 'invalid partition' >&2; exit 1")});
     EXPECT_EQ(ran.ending, "exit code 2");
     EXPECT_THAT(ran.err, HasSubstr("ended before gpuwb answered (invalid partition)"));
+}
+
+TEST_F(ViaLauncher, OneThatWithholdsInputOrStartsTwoTasksIsNamedAsTheCause) {
+    EXPECT_THAT(run_faulty("100", {"--via", launcher(R"("$@" < /dev/null)")}).err,
+                HasSubstr("did not pass standard input on"));
+    EXPECT_THAT(run_faulty("100", {"--via", launcher(R"("$@" | sed -u '/^{"hello"/p')")}).err,
+                HasSubstr("started gpuwb more than once"));
+    EXPECT_TRUE(eventually([&] { return !any_process_left(); }));
 }
 
 TEST_F(ViaLauncher, ALostResultNeverShiftsTheOthers) {
