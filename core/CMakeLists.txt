@@ -25,6 +25,10 @@ gpuwb_part(core/storage
     PUBLIC gpuwb_model nlohmann_json::nlohmann_json
     PRIVATE gpuwb_diagnosis gpuwb_experiments gpuwb_measure gpuwb_system)
 
+gpuwb_part(core/reports
+    PUBLIC gpuwb_views
+    PRIVATE gpuwb_storage gpuwb_system)
+
 gpuwb_part(core/worker
     PUBLIC gpuwb_api gpuwb_model gpuwb_system
     PRIVATE gpuwb_experiments gpuwb_measure gpuwb_storage gpuwb_telemetry Threads::Threads ${CMAKE_DL_LIBS})

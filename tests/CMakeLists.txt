@@ -27,7 +27,7 @@ gpuwb_tests(contract_tests backends
     USES gpuwb_experiments gpuwb_measure gpuwb_worker GTest::gmock_main)
 
 gpuwb_tests(core_tests core
-    USES gpuwb_measure gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker GTest::gmock_main)
+    USES gpuwb_measure gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker GTest::gmock_main)
 target_compile_definitions(core_tests PRIVATE GPUWB_JSONSCHEMA="${GPUWB_JSONSCHEMA}")
 find_path(GPUWB_NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
 if(GPUWB_NVML_INCLUDE_DIR)
@@ -42,7 +42,7 @@ target_compile_definitions(app_tests PRIVATE GPUWB_CMAKE="${CMAKE_COMMAND}")
 if(GPUWB_WINDOW)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     gpuwb_tests(window_tests ui
-        USES gpuwb_pages gpuwb_plots gpuwb_storage Qt6::Test)
+        USES gpuwb_pages gpuwb_plots gpuwb_reports gpuwb_storage Qt6::Test)
     add_dependencies(window_tests gpu-workbench)
     gpuwb_expose(window_tests PRIVATE tests/ui)
 endif()

@@ -16,8 +16,12 @@ gpuwb_moc(gpuwb_models models/live_sensors.hpp models/own_loads.hpp models/workb
 
 gpuwb_part(ui/plots
     PUBLIC gpuwb_style gpuwb_views
-    PRIVATE QCustomPlotQt6::QCustomPlotQt6)
+    PRIVATE gpuwb_reports gpuwb_system Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(gpuwb_plots PRIVATE QCUSTOMPLOT_USE_LIBRARY)
+
+gpuwb_part(ui/report
+    PUBLIC gpuwb_reports
+    PRIVATE gpuwb_plots)
 
 gpuwb_part(ui/pages
     PUBLIC gpuwb_models gpuwb_style

@@ -1,4 +1,5 @@
 #include "app/cli/commands.hpp"
+#include "app/cli/comparing.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/session.hpp"
 #include "core/model/text.hpp"
@@ -67,11 +68,44 @@ void add_description_options(CLI::App& command, Options& options) {
     command.add_option("--notes", options.notes, "Notes to keep with the session")->type_name("TEXT");
 }
 
+void add_selection_options(CLI::App& command, Selection& selection) {
+    command.add_option("FILE", selection.files, "Sessions; the first is the baseline")->required();
+    command
+        .add_option(
+            "-d,--device", selection.devices,
+            "Compare only this device; may be repeated. Within one session, the first is the baseline")
+        ->type_name("DEVICE")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+}
+
+void add_export_options(CLI::App& command, ExportOptions& options) {
+    command
+        .add_option("-o,--output", options.output,
+                    "The file to write: .html, .pdf, .md, .csv, or .gpuwb for a changed copy of the session")
+        ->type_name("OUT")
+        ->required();
+    command.add_flag("--compare", options.compare, "Compare the devices of one session");
+    command.add_flag("--anonymous", options.anonymous,
+                     "Leave out the names of hosts, users and processes, and devices' UUIDs");
+    command
+        .add_option_function<std::string>(
+            "--title", [&](const std::string& text) { options.title = text; },
+            "In place of the session's title")
+        ->type_name("TEXT");
+    command
+        .add_option_function<std::string>(
+            "--notes", [&](const std::string& text) { options.notes = text; },
+            "In place of the session's notes")
+        ->type_name("TEXT");
+}
+
 int dispatch(int argc, char** argv) {
     CLI::App app("GPU Workbench measures a GPU, checks every answer, and says what disturbed the run.",
                  "gpuwb");
     app.set_version_flag("--version", "gpuwb " + product_version());
-    app.footer("Exit codes: 0 done; 1 a point failed or was wrong; 2 bad usage, bad file or no device; 130 "
+    app.footer("Exit codes: 0 done; 1 a point failed, was wrong or regressed; 2 bad usage, bad file or no "
+               "device; 130 "
                "interrupted.");
     app.require_subcommand(1);
 
@@ -105,6 +139,20 @@ int dispatch(int argc, char** argv) {
 
     CLI::App* show_command = add_command("show", "Print a saved session");
     show_command->add_option("FILE", file, "A .gpuwb file")->required();
+
+    Selection selection;
+    bool fail_on_regression = false;
+    CLI::App* compare_command = add_command("compare", "Compare sessions, or the devices of one");
+    add_selection_options(*compare_command, selection);
+    compare_command->add_flag("--fail-on-regression", fail_on_regression,
+                              "Exit with 1 if an undisturbed point is slower than in the baseline, or fails");
+
+    ExportOptions exporting;
+    CLI::App* export_command =
+        app.add_subcommand("export", "Write a report of a session, or of a comparison");
+    add_selection_options(*export_command, selection);
+    add_export_options(*export_command, exporting);
+
     const CLI::App* sensors_command =
         add_command("sensors", "Read the sensors, and say whether the machine is quiet");
 
@@ -175,6 +223,12 @@ int dispatch(int argc, char** argv) {
     }
     if (show_command->parsed()) {
         return show(file, options.json);
+    }
+    if (compare_command->parsed()) {
+        return compare_files(selection, options.json, fail_on_regression);
+    }
+    if (export_command->parsed()) {
+        return export_files(selection, exporting);
     }
     serve();
 }

@@ -1,5 +1,6 @@
 #include "app/cli/text_report.hpp"
 
+#include "app/cli/page.hpp"
 #include "core/experiments/catalogue.hpp"
 #include "core/experiments/plan.hpp"
 #include "core/model/lists.hpp"
@@ -13,62 +14,6 @@
 
 namespace gpuwb::cli {
 namespace {
-
-std::size_t width_of(std::string_view utf8) {
-    return std::ranges::count_if(utf8, [](char c) { return (static_cast<unsigned char>(c) & 0xc0) != 0x80; });
-}
-
-/// Collects lines. All text passes through `printable` here, whatever its source.
-class Page {
-public:
-    void line(std::string_view text = "") {
-        std::string safe = printable(text);
-        safe.erase(safe.find_last_not_of(' ') + 1);
-        lines_.push_back(std::move(safe));
-    }
-
-    /// `lead` starts the first line, and as many spaces the others.
-    void paragraph(std::string lead, std::string_view text) {
-        constexpr std::size_t most_columns = 100;
-        const std::size_t indent = width_of(lead);
-        for (const std::string& word : split(text, ' ')) {
-            if (width_of(lead) > indent && width_of(lead) + width_of(word) > most_columns) {
-                line(lead);
-                lead.assign(indent, ' ');
-            }
-            lead += word + " ";
-        }
-        line(lead);
-    }
-
-    void table(const Table& table, bool titled = true) {
-        std::vector<std::vector<Cell>> rows(1);
-        for (const Column& column : table.columns) {
-            rows.front().push_back({column.title});
-        }
-        rows.resize(titled ? 1 : 0);
-        rows.insert(rows.end(), table.rows.begin(), table.rows.end());
-        std::vector<std::size_t> widths(table.columns.size());
-        for (const auto& row : rows) {
-            for (std::size_t i = 0; i < row.size(); ++i) {
-                widths[i] = std::max(widths[i], width_of(row[i].text));
-            }
-        }
-        for (const auto& row : rows) {
-            std::string text;
-            for (std::size_t i = 0; i < row.size(); ++i) {
-                const std::string padding(widths[i] - width_of(row[i].text), ' ');
-                text += "  " + (table.columns[i].numeric ? padding + row[i].text : row[i].text + padding);
-            }
-            line(text);
-        }
-    }
-
-    [[nodiscard]] std::string text() const { return join(lines_, "\n"); }
-
-private:
-    std::vector<std::string> lines_;
-};
 
 Table device_table(const std::vector<DeviceInfo>& devices) {
     Table table{.columns = {{"Device"}, {"Name"}, {"Details"}}};
@@ -200,6 +145,11 @@ std::string tests_text() {
 std::string session_text(const Session& session) {
     const Diagnosis diagnosis = diagnose(session);
     Page page;
+    for (const std::string& line : split(session.title + "\n" + session.notes, '\n')) {
+        if (!line.empty()) {
+            page.paragraph("", line);
+        }
+    }
     page.line(session.watch ? "gpuwb watch -- " + shell_words(session.watch->command)
                             : command_line(session.request));
     page.line(

@@ -1,3 +1,4 @@
+#include "core/diagnosis/desktop.hpp"
 #include "core/diagnosis/rules.hpp"
 #include "core/diagnosis/stretches.hpp"
 #include "core/model/averages.hpp"
@@ -24,10 +25,7 @@ bool is_busy(const GpuClient& client) {
 
 /// They also draw our own window.
 bool is_desktop(const GpuClient& client) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"X", "Xorg", "Xwayland", "gnome-shell", "kwin_x11", "kwin_wayland", "plasmashell", "mutter",
-         "cinnamon", "xfwm4", "marco", "picom", "sway", "Hyprland", "weston", "cosmic-comp"});
-    return std::ranges::count(names, client.name) > 0;
+    return draws_desktop(client.name);
 }
 
 struct Evidence {

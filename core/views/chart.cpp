@@ -3,6 +3,7 @@
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 #include "core/views/selection.hpp"
+#include "core/views/sides.hpp"
 
 #include <fmt/core.h>
 
@@ -16,13 +17,73 @@ std::string joined(const std::string& first, const std::string& second) {
     return second.empty() ? first : first + ", " + second;
 }
 
+/// A result that the chart shows.
+struct Shown {
+    const Layer* layer = nullptr;
+    std::size_t index = 0;
+
+    [[nodiscard]] const Result& result() const { return layer->session->results[index]; }
+    [[nodiscard]] const Point& point() const { return result().point; }
+};
+
+std::vector<Shown> shown_of(const std::vector<Layer>& layers, const Experiment& experiment,
+                            const Subject& subject) {
+    std::map<const Session*, std::vector<std::size_t>> selected;
+    std::vector<Shown> all;
+    for (const Layer& layer : layers) {
+        if (!selected.contains(layer.session)) {
+            selected[layer.session] = select(*layer.session, experiment, subject);
+        }
+        for (const std::size_t index : selected[layer.session]) {
+            if (const Shown shown{&layer, index}; shown.point().device == layer.device) {
+                all.push_back(shown);
+            }
+        }
+    }
+    return all;
+}
+
+std::vector<const Point*> points_of(const std::vector<Layer>& layers) {
+    std::vector<const Point*> points;
+    for (const Layer& layer : layers) {
+        std::ranges::copy_if(points_of(*layer.session), std::back_inserter(points),
+                             [&](const Point* point) { return point->device == layer.device; });
+    }
+    return points;
+}
+
+std::vector<Layer> layers_of(const Session& session, const Diagnosis& diagnosis) {
+    std::vector<Layer> layers;
+    for (const std::string& id : measured_devices(session)) {
+        layers.push_back({&session, &diagnosis, id, session.label_of(id), device_number(session, id)});
+    }
+    return layers;
+}
+
+/// The samples that a line over time needs: of a long series, the lowest and the highest of each stretch.
+std::vector<std::size_t> outline_of(const Metric& metric) {
+    constexpr std::size_t most_stretches = 1000;
+    const std::size_t count = std::min(metric.times_s.size(), metric.samples.size());
+    const std::size_t length = count / most_stretches + 1;
+    std::vector<std::size_t> kept;
+    for (std::size_t first = 0; first < count; first += length) {
+        const auto stretch = std::span(metric.samples).subspan(first, std::min(length, count - first));
+        const auto [low, high] = std::ranges::minmax_element(stretch);
+        kept.push_back(first + (std::min(low, high) - stretch.begin()));
+        if (low != high) {
+            kept.push_back(first + (std::max(low, high) - stretch.begin()));
+        }
+    }
+    return kept;
+}
+
 class ChartBuilder {
 public:
-    ChartBuilder(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
-                 const View& view)
-        : session_(&session), diagnosis_(&diagnosis), experiment_(&experiment), subject_(&view.subject),
+    ChartBuilder(const std::vector<Layer>& layers, const Experiment& experiment, const View& view)
+        : layers_(&layers), experiment_(&experiment), subject_(&view.subject),
           metric_(experiment.metric(view.subject.metrics.front())),
-          variants_(session, experiment, view.subject), chosen_(select(session, experiment, view.subject)),
+          variants_(points_of(layers), experiment, view.subject),
+          chosen_(shown_of(layers, experiment, view.subject)),
           chart_{.kind = view.kind,
                  .y = {.label = metric_->label, .unit = metric_->unit, .log = view.log_y}} {}
 
@@ -35,8 +96,8 @@ public:
                     .unit = parameter.unit,
                     .log = !evenly};
         std::map<std::pair<double, std::string>, double> places;
-        for (const std::size_t index : chosen_) {
-            places[place_key(index)] = 0;
+        for (const Shown& shown : chosen_) {
+            places[place_key(shown)] = 0;
         }
         for (auto& [key, place] : places) {
             place = evenly ? static_cast<double>(chart_.x.ticks.size()) : key.first;
@@ -45,20 +106,18 @@ public:
                     ? key.second
                     : format_exact(static_cast<std::uint64_t>(std::min(key.first, 0x1p63)), parameter.unit);
         }
-        for (const std::size_t index : chosen_) {
+        for (const Shown& shown : chosen_) {
             for (const std::string& id : subject_->metrics) {
                 const MetricInfo& metric = *experiment_->metric(id);
-                series_of(index, subject_->metrics.size() > 1 ? &metric : nullptr)
-                    .points.push_back(point_of(index, metric, places[place_key(index)]));
+                series_of(shown, subject_->metrics.size() > 1 ? &metric : nullptr)
+                    .points.push_back(point_of(shown, metric, places[place_key(shown)]));
             }
             chart_.y.label = subject_->metrics.size() > 1 ? "" : chart_.y.label;
-            if (const auto limit = limit_of(*session_, session_->results[index], *subject_)) {
-                add_once(chart_.limits, *limit);
-            }
         }
         for (Series& series : chart_.series) {
             std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
         }
+        add_limits();
         return chart_;
     }
 
@@ -68,17 +127,17 @@ public:
             chart_.y.label.clear();
         }
         chart_.reference = metric_->unit == Unit::ratio ? std::optional(1.0) : std::nullopt;
-        for (const std::size_t index : chosen_) {
+        for (const Shown& shown : chosen_) {
             for (const std::string& id : subject_->metrics) {
                 const MetricInfo& metric = *experiment_->metric(id);
                 const auto place = static_cast<double>(chart_.x.ticks.size());
-                Series& series = series_of(index);
+                Series& series = series_of(shown);
                 // A size that is the same for all says nothing, but a shape does.
                 const bool shape = subject_->x.size() > 1;
-                chart_.x.ticks[place] = joined(
-                    joined(series.label, shape ? x_text(point_at(index), *experiment_, *subject_) : ""),
-                    several_metrics ? lowercase(metric.label) : "");
-                series.points.push_back(point_of(index, metric, place));
+                chart_.x.ticks[place] =
+                    joined(joined(series.label, shape ? x_text(shown.point(), *experiment_, *subject_) : ""),
+                           several_metrics ? lowercase(metric.label) : "");
+                series.points.push_back(point_of(shown, metric, place));
             }
         }
         return chart_;
@@ -88,14 +147,13 @@ public:
     /// combinations that has several of them.
     Chart heat_map(const std::string& across) {
         std::vector<std::string> columns;
-        for (const std::size_t index : chosen_) {
-            Point row = point_at(index);
+        for (const Shown& shown : chosen_) {
+            Point row = shown.point();
             const auto column = static_cast<double>(add_once(columns, value_text(row, experiment_, across)));
             chart_.x.ticks[column] = value_text(row, experiment_, across);
             row.params.erase(across);
-            series_named(joined(session_->label_of(row.device), point_text(row, *experiment_, *subject_)),
-                         index)
-                .points.push_back(point_of(index, *metric_, column));
+            series_named(joined(shown.layer->label, point_text(row, *experiment_, *subject_)), shown)
+                .points.push_back(point_of(shown, *metric_, column));
         }
         std::erase_if(chart_.series, [](const Series& series) { return series.points.size() < 2; });
         for (Series& series : chart_.series) {
@@ -110,14 +168,14 @@ public:
 
     Chart stack() {
         chart_.y.label.clear();
-        for (const std::size_t index : chosen_) {
+        for (const Shown& shown : chosen_) {
             const auto place = static_cast<double>(chart_.x.ticks.size());
-            Series& series = series_of(index);
+            Series& series = series_of(shown);
             chart_.x.ticks[place] = series.label;
             double total = 0;
             for (const std::string& id : subject_->metrics) {
                 ChartPoint& point =
-                    series.points.emplace_back(point_of(index, *experiment_->metric(id), place));
+                    series.points.emplace_back(point_of(shown, *experiment_->metric(id), place));
                 point.label = experiment_->metric(id)->label;
                 point.low = total;
                 point.high = total += point.y;
@@ -128,23 +186,22 @@ public:
 
     Chart timeline() {
         chart_.x = {.label = "Time since the load began", .unit = Unit::seconds};
-        for (const std::size_t index : chosen_) {
-            const Metric& metric = *session_->results[index].metric(metric_->id);
-            Series& series = series_of(index);
+        for (const Shown& shown : chosen_) {
+            const Metric& metric = *shown.result().metric(metric_->id);
+            Series& series = series_of(shown);
             series.points.clear(); // a file may hold a point twice
-            for (std::size_t i = 0; i < metric.times_s.size(); ++i) {
+            for (const std::size_t i : outline_of(metric)) {
                 const double value = metric.samples[i];
                 series.points.push_back(
                     {metric.times_s[i], value, value, value, false,
                      fmt::format("{}\n{} at {}", series.label, format_quantity(value, metric_->unit),
-                                 format_quantity(metric.times_s[i], Unit::seconds))});
+                                 format_quantity(metric.times_s[i], Unit::seconds)),
+                     1, "", index_of(shown)});
             }
             std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
-            if (const auto limit = limit_of(*session_, session_->results[index], *subject_)) {
-                add_once(chart_.limits, *limit);
-            }
         }
         std::erase_if(chart_.series, [](const Series& series) { return series.points.empty(); });
+        add_limits();
         return chart_;
     }
 
@@ -155,31 +212,32 @@ public:
         chart_.y = {.label = "Share of samples", .unit = Unit::share};
         double least = std::numeric_limits<double>::max();
         double most = std::numeric_limits<double>::lowest();
-        for (const std::size_t index : chosen_) {
-            const auto [low, high] = std::ranges::minmax(samples_of(index));
+        for (const Shown& shown : chosen_) {
+            const auto [low, high] = std::ranges::minmax(samples_of(shown));
             least = std::min(least, std::log(low) - 0.1);
             most = std::max(most, std::log(high) + 0.1);
         }
         const double width = (most - least) / bins;
-        for (const std::size_t index : chosen_) {
+        for (const Shown& shown : chosen_) {
             std::vector<std::size_t> counts(bins);
-            for (const double sample : samples_of(index)) {
+            for (const double sample : samples_of(shown)) {
                 ++counts.at(static_cast<std::size_t>((std::log(sample) - least) / width));
             }
-            Series& series = series_of(index);
+            Series& series = series_of(shown);
             series.points.clear(); // a file may hold a point twice
             for (int bin = 0; bin < bins; ++bin) {
                 const double middle = std::exp(least + (bin + 0.5) * width);
                 const double share =
-                    static_cast<double>(counts[bin]) / static_cast<double>(samples_of(index).size());
+                    static_cast<double>(counts[bin]) / static_cast<double>(samples_of(shown).size());
                 series.points.push_back(
                     {middle, share, share, share, false,
                      fmt::format("{}\n{} near {}", series.label, counted(counts[bin], "sample"),
-                                 format_quantity(middle, metric_->unit))});
+                                 format_quantity(middle, metric_->unit)),
+                     1, "", index_of(shown)});
             }
-            const Summary& summary = session_->results[index].metric(metric_->id)->summary;
+            const Summary& summary = shown.result().metric(metric_->id)->summary;
             const auto outliers = std::ranges::count_if(
-                samples_of(index), [&](double sample) { return sample > 3 * summary.median; });
+                samples_of(shown), [&](double sample) { return sample > 3 * summary.median; });
             series.note =
                 fmt::format("p50 {}, p99 {}, {}", format_quantity(summary.median, metric_->unit),
                             format_quantity(summary.p99, metric_->unit), counted(outliers, "outlier"));
@@ -188,37 +246,54 @@ public:
     }
 
 private:
-    [[nodiscard]] const Point& point_at(std::size_t index) const { return session_->results[index].point; }
-    [[nodiscard]] const std::vector<double>& samples_of(std::size_t index) const {
-        return session_->results[index].metric(metric_->id)->samples;
-    }
-    [[nodiscard]] std::pair<double, std::string> place_key(std::size_t index) const {
-        return {x_of(point_at(index), *subject_), x_text(point_at(index), *experiment_, *subject_)};
-    }
-    [[nodiscard]] std::string label_of(const Point& point) const {
-        return joined(session_->label_of(point.device), variants_.label(point));
+    /// Limits of one name and several values say whose they are.
+    void add_limits() {
+        std::vector<const Layer*> owners;
+        for (const Shown& shown : chosen_) {
+            const auto limit = limit_of(*shown.layer->session, shown.result(), *subject_);
+            if (limit && add_once(chart_.limits, *limit) == owners.size()) {
+                owners.push_back(shown.layer);
+            }
+        }
+        if (std::ranges::any_of(owners, [&](const Layer* owner) { return owner != owners.front(); })) {
+            for (std::size_t i = 0; i < owners.size(); ++i) {
+                chart_.limits[i].name += " (" + owners[i]->label + ")";
+            }
+        }
     }
 
-    Series& series_named(const std::string& label, std::size_t index, std::size_t variant = 0) {
+    [[nodiscard]] const std::vector<double>& samples_of(const Shown& shown) const {
+        return shown.result().metric(metric_->id)->samples;
+    }
+    [[nodiscard]] std::pair<double, std::string> place_key(const Shown& shown) const {
+        return {x_of(shown.point(), *subject_), x_text(shown.point(), *experiment_, *subject_)};
+    }
+    [[nodiscard]] std::string label_of(const Shown& shown) const {
+        return joined(shown.layer->label, variants_.label(shown.point()));
+    }
+
+    Series& series_named(const std::string& label, const Shown& shown, std::size_t variant = 0) {
         const auto found = std::ranges::find(chart_.series, label, &Series::label);
         return found != chart_.series.end()
                    ? *found
-                   : chart_.series.emplace_back(
-                         Series{label, device_number(*session_, point_at(index).device), variant});
+                   : chart_.series.emplace_back(Series{.label = label,
+                                                       .device = shown.layer->colour,
+                                                       .variant = variant,
+                                                       .baseline = shown.layer->baseline});
     }
 
     /// With a metric, the series is that metric's alone.
-    Series& series_of(std::size_t index, const MetricInfo* metric = nullptr) {
-        const Point& point = point_at(index);
-        return series_named(joined(label_of(point), metric != nullptr ? lowercase(metric->label) : ""), index,
+    Series& series_of(const Shown& shown, const MetricInfo* metric = nullptr) {
+        const Point& point = shown.point();
+        return series_named(joined(label_of(shown), metric != nullptr ? lowercase(metric->label) : ""), shown,
                             variants_.number(point) + (metric != nullptr && metric != metric_ ? 1 : 0));
     }
 
-    [[nodiscard]] ChartPoint point_of(std::size_t index, const MetricInfo& info, double x) const {
-        const Result& result = session_->results[index];
+    [[nodiscard]] ChartPoint point_of(const Shown& shown, const MetricInfo& info, double x) const {
+        const Result& result = shown.result();
         const Metric& metric = *result.metric(info.id);
         const Summary& summary = metric.summary;
-        const auto flags = diagnosis_->flags(index);
+        const auto flags = shown.layer->diagnosis->flags(shown.index);
         const auto text = [&](double value) { return format_quantity(value, info.unit); };
         // A ratio is an estimate, of which the interval matters and not the spread.
         const bool estimate = info.unit == Unit::ratio;
@@ -226,20 +301,24 @@ private:
         const double high = estimate ? summary.high : summary.p90;
         const std::string read_out = fmt::format(
             "{}\n{}: {}\n{} of {} from {} to {}\n{}{}",
-            joined(label_of(result.point), x_text(result.point, *experiment_, *subject_)), info.label,
+            joined(label_of(shown), x_text(result.point, *experiment_, *subject_)), info.label,
             text(summary.median), estimate ? "95% interval" : "80%", counted(metric.samples.size(), "sample"),
             text(low), text(high), result.measurement ? result.measurement->method : "",
             flags.empty() ? "" : "\nFlagged: " + join(flags));
-        return {x, summary.median, low, high, !flags.empty(), read_out};
+        return {x, summary.median, low, high, !flags.empty(), read_out, 1, "", index_of(shown)};
     }
 
-    const Session* session_;
-    const Diagnosis* diagnosis_;
+    [[nodiscard]] std::optional<std::size_t> index_of(const Shown& shown) const {
+        const bool first = shown.layer->session == layers_->front().session && !shown.layer->baseline;
+        return first ? std::optional(shown.index) : std::nullopt;
+    }
+
+    const std::vector<Layer>* layers_;
     const Experiment* experiment_;
     const Subject* subject_;
     const MetricInfo* metric_;
     Variants variants_;
-    std::vector<std::size_t> chosen_;
+    std::vector<Shown> chosen_;
     Chart chart_;
 };
 
@@ -247,7 +326,38 @@ private:
 
 Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
                  const View& view) {
-    ChartBuilder builder(session, diagnosis, experiment, view);
+    return make_chart(layers_of(session, diagnosis), experiment, view);
+}
+
+Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
+                 const View& view, const Session& baseline, const Diagnosis& baseline_diagnosis) {
+    std::vector<Layer> layers = layers_of(session, diagnosis);
+    std::map<std::string, std::size_t> colours;
+    std::set<std::size_t> taken;
+    for (const Layer& layer : layers) {
+        colours[layer.label] = layer.colour;
+        taken.insert(layer.colour);
+    }
+    for (Layer& layer : layers_of(baseline, baseline_diagnosis)) {
+        layer.colour = colours.contains(layer.label) ? colours[layer.label] : take_colour(taken);
+        layer.label += " (baseline)";
+        layer.baseline = true;
+        layers.push_back(std::move(layer));
+    }
+    return make_chart(layers, experiment, view);
+}
+
+std::string caption_of(const View& view, const Chart& chart) {
+    const bool flagged = std::ranges::any_of(chart.series, [](const Series& series) {
+        return std::ranges::any_of(series.points, &ChartPoint::flagged);
+    });
+    return view.caption + (chart.kind == ViewKind::sweep ? " Bands hold 80% of the samples." : "") +
+           (flagged ? " A finding affects the hollow marks." : "") +
+           (std::ranges::any_of(chart.series, &Series::baseline) ? " The baseline is pale." : "");
+}
+
+Chart make_chart(const std::vector<Layer>& layers, const Experiment& experiment, const View& view) {
+    ChartBuilder builder(layers, experiment, view);
     switch (view.kind) {
     case ViewKind::sweep:
         return builder.sweep(view.even_x);

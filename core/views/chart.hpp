@@ -16,7 +16,10 @@ struct ChartPoint {
     std::string read_out;
 
     double share_of_best = 1; ///< In a heat map: within its row.
-    std::string label;        ///< In a stack: the segment's name. It reaches from `low` to `high`.
+    /// In a stack: the name of the segment, which reaches from `low` to `high`. For a bar: any text to show
+    /// in place of its figure.
+    std::string label;
+    std::optional<std::size_t> result; ///< Its index in the session, or in the first of several.
 };
 
 struct Series {
@@ -25,6 +28,7 @@ struct Series {
     std::size_t variant = 0;        ///< Decides the marker and the dash.
     std::vector<ChartPoint> points; ///< By rising x.
     std::string note;               ///< For the legend, after the label.
+    bool baseline = false;          ///< Drawn pale, behind the others.
 };
 
 struct ChartAxis {
@@ -46,5 +50,24 @@ struct Chart {
 
 Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
                  const View& view);
+
+/// With the same view of an earlier session behind it.
+Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
+                 const View& view, const Session& baseline, const Diagnosis& baseline_diagnosis);
+
+/// One device of one session, as it is to appear in a chart.
+struct Layer {
+    const Session* session = nullptr;
+    const Diagnosis* diagnosis = nullptr;
+    std::string device;
+    std::string label;
+    std::size_t colour = 0;
+    bool baseline = false;
+};
+
+Chart make_chart(const std::vector<Layer>& layers, const Experiment& experiment, const View& view);
+
+/// The view's caption, and what this chart's bands, hollow marks and pale series mean.
+std::string caption_of(const View& view, const Chart& chart);
 
 } // namespace gpuwb

@@ -1,5 +1,6 @@
 #include "core/views/selection.hpp"
 
+#include "core/experiments/catalogue.hpp"
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 
@@ -115,8 +116,31 @@ std::string point_text(const Point& point, const Experiment& experiment, const S
     return text;
 }
 
-Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)
-    : experiment_(&experiment) {
+std::string parameters_text(const Point& point) {
+    const Experiment* experiment = find_experiment(point.test);
+    std::vector<std::string> words;
+    if (experiment != nullptr) {
+        const auto shaped = std::ranges::find_if(experiment->views, [&](const View& view) {
+            return view.subject.x.size() > 1 && x_of(point, view.subject) > 0;
+        });
+        const Subject shape = shaped != experiment->views.end() ? shaped->subject : Subject{};
+        words.push_back(x_text(point, *experiment, shape));
+        for (const Parameter& parameter : experiment->parameters) {
+            if (std::ranges::count(shape.x, parameter.name) == 0) {
+                words.push_back(phrase(point, *experiment, parameter.name));
+            }
+        }
+    }
+    for (const auto& [name, value] : point.params) {
+        if (experiment == nullptr || experiment->parameter(name) == nullptr) {
+            words.push_back(name + "=" + value_text(point, nullptr, name));
+        }
+    }
+    std::erase(words, "");
+    return join(words);
+}
+
+std::vector<const Point*> points_of(const Session& session) {
     std::vector<const Point*> points;
     for (const Result& result : session.results) {
         points.push_back(&result.point);
@@ -124,6 +148,14 @@ Variants::Variants(const Session& session, const Experiment& experiment, const S
     for (const Point& point : session.pending) {
         points.push_back(&point);
     }
+    return points;
+}
+
+Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)
+    : Variants(points_of(session), experiment, subject) {}
+
+Variants::Variants(std::vector<const Point*> points, const Experiment& experiment, const Subject& subject)
+    : experiment_(&experiment) {
     std::erase_if(points, [&](const Point* point) { return !matches(*point, experiment, subject); });
 
     for (const Parameter& parameter : experiment.parameters) {

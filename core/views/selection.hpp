@@ -25,11 +25,16 @@ std::string phrase(const Point& point, const Experiment& experiment, const std::
 /// The subject's `x`, then every choice but the usual fill: "2048×512×2048, fp16, NN".
 std::string point_text(const Point& point, const Experiment& experiment, const Subject& subject);
 
+/// Every parameter, whether or not this release knows the test: "upload, pinned, 64 KiB".
+std::string parameters_text(const Point& point);
+
 /// Tells a subject's points apart, other than by device and `x`. It knows the pending points too, so that
 /// names and markers stay put while a run fills a plot.
 class Variants {
 public:
     Variants(const Session& session, const Experiment& experiment, const Subject& subject);
+    /// For points of several sessions.
+    Variants(std::vector<const Point*> points, const Experiment& experiment, const Subject& subject);
 
     /// "pinned", "fp16, NT"; empty if there is only one variant.
     [[nodiscard]] std::string label(const Point& point) const;
@@ -40,6 +45,9 @@ private:
     std::vector<const Parameter*> varying_;
     std::vector<std::string> labels_;
 };
+
+/// The points of the session's results, then the pending ones.
+std::vector<const Point*> points_of(const Session& session);
 
 /// The device's place in the session's list, which decides its colour.
 std::size_t device_number(const Session& session, const std::string& id);

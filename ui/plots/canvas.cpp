@@ -1,7 +1,9 @@
 #include "ui/plots/canvas.hpp"
 
+#include "core/model/text.hpp"
 #include "ui/style/widgets.hpp"
 
+#include <QSvgGenerator>
 #include <qcustomplot.h>
 
 namespace gpuwb::ui {
@@ -29,18 +31,29 @@ protected:
     int getSubTickCount(double /*step*/) override { return 0; }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
                          int /*precision*/) override {
-        return qt(format_tick(tick, unit_));
+        const bool tiny_ratio = unit_ == Unit::ratio && tick > 0 && tick < 0.05;
+        return qt(tiny_ratio ? "1/" + format_tick(1 / tick, Unit::count) : format_tick(tick, unit_));
     }
     QVector<double> createTickVector(double step, const QCPRange& range) override {
         const double decades = log_ ? std::log10(range.upper / range.lower) : 0;
         if (decades < 0.8 || !std::isfinite(decades)) {
             return QCPAxisTicker::createTickVector(step, range);
         }
+        // As many of 1, 2 and 5 as there is room for, and at worst only every few decades.
+        const QFontMetrics metrics(axis_->tickLabelFont());
+        const double labels_per_decade = (axis_->orientation() == Qt::Horizontal
+                                              ? axis_->axisRect()->width() / (5.0 * metrics.height())
+                                              : axis_->axisRect()->height() / (1.5 * metrics.height())) /
+                                         decades;
+        const bool between = decades <= 3 && (labels_per_decade >= 2.5 || decades < 1.5);
+        const auto stride = static_cast<int>(std::ceil(1 / std::clamp(labels_per_decade, 0.01, 1.0)));
         QVector<double> ticks;
         const auto first = static_cast<int>(std::floor(std::log10(range.lower)));
         for (int power = first; power <= first + static_cast<int>(decades) + 1; ++power) {
-            for (const double factor : decades > 3 ? QVector<double>{1} : QVector<double>{1, 2, 5}) {
-                ticks.append(factor * std::pow(10, power));
+            for (const double factor : between ? QVector<double>{1, 2, 5} : QVector<double>{1}) {
+                if (between || power % stride == 0) {
+                    ticks.append(factor * std::pow(10, power));
+                }
             }
         }
         return ticks;
@@ -85,12 +98,28 @@ QSharedPointer<QCPAxisTicker> ticker_for(const QCPAxis& axis, const ChartAxis& d
     }
     const auto ticker = QSharedPointer<ThinnedTicker>::create(axis);
     for (const auto& [place, label] : description.ticks) {
-        ticker->addTick(place, qt(label));
+        // A long name from a file must not squeeze the plot out.
+        ticker->addTick(place,
+                        QFontMetrics(axis.tickLabelFont())
+                            .elidedText(plain(label), Qt::ElideMiddle, axis.parentPlot()->width() * 11 / 20));
     }
     return ticker;
 }
 
+/// Qt writes a group for each change of state, though most stay empty, and names only the font that it found.
+std::string tidied(QString svg) {
+    svg.remove(0, svg.indexOf("<svg"));
+    svg.remove(QRegularExpression(R"(<title>[^<]*</title>|<desc>[^<]*</desc>|<g [^>]*>\s*</g>\s*)"));
+    svg.replace(QRegularExpression(R"((<(?:g|text) [^>]*?font-family=")([^"]*)\")"),
+                R"(\1'\2', 'DejaVu Sans', Verdana, sans-serif")");
+    return svg.toStdString();
+}
+
 } // namespace
+
+QString plain(const std::string& text) {
+    return qt(printable(text));
+}
 
 Canvas::Canvas() : plot_(new QCustomPlot) {
     auto* layout = new QVBoxLayout(this);
@@ -98,6 +127,8 @@ Canvas::Canvas() : plot_(new QCustomPlot) {
     layout->addWidget(plot_);
     plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     plot_->setPlottingHint(QCP::phCacheLabels, false); // cached labels are blurred on scaled screens
+    plot_->setFocusPolicy(Qt::NoFocus);
+    plot_->addLayer("margins", plot_->layer("main"), QCustomPlot::limAbove);
 }
 
 QRect Canvas::data_area() const {
@@ -105,10 +136,21 @@ QRect Canvas::data_area() const {
 }
 
 void Canvas::invalidate() {
-    if (!isVisible()) {
-        return;
+    if (isVisible()) {
+        redraw();
+        plot_->replot(QCustomPlot::rpQueuedRefresh);
     }
+}
+
+double Canvas::scale() const {
+    constexpr double usual_height = 16;
+    return std::max(1.0, fontMetrics().height() / usual_height);
+}
+
+void Canvas::redraw() {
     const Theme theme = Theme::current();
+    plot_->resize(size()); // a widget that was never shown has no layout yet
+    plot_->setViewport(rect());
     plot_->setBufferDevicePixelRatio(devicePixelRatioF());
     plot_->setBackground(theme.surface);
     plot_->clearItems();
@@ -118,16 +160,49 @@ void Canvas::invalidate() {
     plot_->plotLayout()->update(QCPLayoutElement::upPreparation);
     plot_->plotLayout()->update(QCPLayoutElement::upMargins);
     plot_->plotLayout()->update(QCPLayoutElement::upLayout);
-    plot_->replot(QCustomPlot::rpQueuedRefresh);
+}
+
+QImage Canvas::image(double pixel_ratio) {
+    redraw();
+    return plot_->toPixmap(width(), height(), pixel_ratio).toImage();
+}
+
+std::string Canvas::svg() {
+    QBuffer buffer;
+    QSvgGenerator generator;
+    generator.setOutputDevice(&buffer);
+    generator.setResolution(logicalDpiY());
+    generator.setSize(size());
+    generator.setViewBox(rect());
+    VectorPainter(generator).draw(*this);
+    return tidied(QString::fromUtf8(buffer.data()));
+}
+
+// Qt's SVG has no clipping, so what a zoom has pushed out of the axes is painted over.
+void Canvas::cover_margins(const Theme& theme) {
+    for (const QRect& margin : QRegion(rect()).subtracted(data_area())) {
+        auto* cover = new QCPItemRect(plot_);
+        cover->setLayer("margins");
+        cover->setClipToAxisRect(false);
+        cover->setAntialiased(false);
+        cover->setPen(Qt::NoPen);
+        cover->setBrush(theme.surface);
+        cover->topLeft->setType(QCPItemPosition::ptAbsolute);
+        cover->bottomRight->setType(QCPItemPosition::ptAbsolute);
+        cover->topLeft->setCoords(QRectF(margin).topLeft());
+        cover->bottomRight->setCoords(QRectF(margin).bottomRight());
+    }
 }
 
 void Canvas::style_axis(QCPAxis& axis, const ChartAxis& description, const Theme& theme) const {
-    axis.setLabel(qt(description.label));
+    axis.setLabel(plain(description.label));
     axis.setLabelFont(font());
     axis.setLabelColor(theme.muted);
     axis.setTickLabelFont(font());
     axis.setTickLabelColor(theme.text);
-    axis.setBasePen(QPen(theme.line));
+    axis.setTickLabelPadding(scaled(5));
+    axis.setLabelPadding(scaled(5));
+    axis.setBasePen(QPen(theme.line, scaled(1)));
     axis.setTickPen(Qt::NoPen);
     axis.setSubTicks(false);
     axis.grid()->setPen(QPen(with_alpha(theme.line, 150)));
@@ -142,24 +217,54 @@ QCPItemText& Canvas::add_text(const QString& text, const QColor& color, Qt::Alig
     item->setFont(font());
     item->setColor(color);
     item->setPositionAlignment(alignment);
-    item->setPadding({4, 1, 4, 1});
+    item->setPadding({scaled(4), 1, scaled(4), 1});
     return *item;
 }
 
 void Canvas::add_notice(const QString& text, const Theme& theme) {
-    QCPItemPosition& position = *add_text(text, theme.muted, Qt::AlignCenter).position;
+    QStringList lines{""};
+    for (const QString& word : text.split(' ')) {
+        if (fontMetrics().horizontalAdvance(lines.back() + word) > width() * 9 / 10 &&
+            !lines.back().isEmpty()) {
+            lines.append("");
+        }
+        lines.back() += word + ' ';
+    }
+    QCPItemText& item = add_text(lines.join('\n'), theme.muted, Qt::AlignCenter);
+    item.setClipToAxisRect(false);
+    item.setLayer("axes");
+    QCPItemPosition& position = *item.position;
     position.setType(QCPItemPosition::ptViewportRatio);
     position.setCoords(0.5, 0.5);
 }
 
-void Canvas::showEvent(QShowEvent* event) {
-    QWidget::showEvent(event);
-    invalidate();
+bool Canvas::event(QEvent* event) {
+    const bool handled = QWidget::event(event);
+    constexpr std::array reasons{QEvent::Show, QEvent::Resize, QEvent::FontChange, QEvent::PaletteChange,
+                                 QEvent::ScreenChangeInternal};
+    if (std::ranges::count(reasons, event->type()) > 0) {
+        invalidate();
+    }
+    return handled;
 }
 
-void Canvas::resizeEvent(QResizeEvent* event) {
-    QWidget::resizeEvent(event);
-    invalidate();
+VectorPainter::VectorPainter(QPaintDevice& device) : painter_(std::make_unique<QCPPainter>(&device)) {
+    painter_->setModes(QCPPainter::pmVectorized | QCPPainter::pmNoCaching | QCPPainter::pmNonCosmetic);
+}
+
+VectorPainter::~VectorPainter() = default;
+
+QPainter& VectorPainter::painter() const {
+    return *painter_;
+}
+
+void VectorPainter::draw(Canvas& canvas) const {
+    canvas.redraw();
+    canvas.cover_margins(Theme::current());
+    painter_->save();
+    canvas.plot().toPainter(painter_.get(), canvas.width(), canvas.height());
+    painter_->restore();
+    canvas.invalidate();
 }
 
 } // namespace gpuwb::ui

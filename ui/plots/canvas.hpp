@@ -5,13 +5,20 @@
 
 #include <QWidget>
 
+#include <memory>
+
 class QCustomPlot;
 class QCPAxis;
 class QCPItemText;
+class QCPPainter;
 
 namespace gpuwb::ui {
 
-/// A QCustomPlot in the window's theme. Drawing waits until the widget can be seen.
+/// A label from any source, on one line and with no control characters.
+QString plain(const std::string& text);
+
+/// A QCustomPlot in the window's theme. Drawing waits until the widget can be seen. Pens, markers and margins
+/// grow with its font, so a larger font is all that a projector needs.
 class Canvas : public QWidget {
 public:
     Canvas();
@@ -19,7 +26,16 @@ public:
     /// The part of the widget that data is drawn in.
     [[nodiscard]] QRect data_area() const;
 
+    /// The plot as it is, at the widget's size, whether or not it can be seen.
+    [[nodiscard]] QImage image(double pixel_ratio);
+    /// An <svg> element that needs nothing outside it.
+    [[nodiscard]] std::string svg();
+
 protected:
+    /// How many times as large the font is as a usual one; at least 1.
+    [[nodiscard]] double scale() const;
+    [[nodiscard]] int scaled(int pixels) const { return qRound(pixels * scale()); }
+
     /// Has `draw` called now, or when the widget is next shown.
     void invalidate();
     /// Fills the plot, whose plottables and items have been cleared.
@@ -33,11 +49,31 @@ protected:
     /// Text in the middle of an empty plot.
     void add_notice(const QString& text, const Theme& theme);
 
-    void showEvent(QShowEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
+    bool event(QEvent* event) override;
 
 private:
+    friend class VectorPainter;
+
+    void redraw();
+    void cover_margins(const Theme& theme);
+
     QCustomPlot* plot_;
+};
+
+/// Paints on an SVG or a PDF, and can paint a Canvas there as lines and text.
+class VectorPainter {
+public:
+    explicit VectorPainter(QPaintDevice& device);
+    VectorPainter(const VectorPainter&) = delete;
+    VectorPainter& operator=(const VectorPainter&) = delete;
+    ~VectorPainter();
+
+    [[nodiscard]] QPainter& painter() const;
+    /// At the origin, in the canvas's size.
+    void draw(Canvas& canvas) const;
+
+private:
+    std::unique_ptr<QCPPainter> painter_;
 };
 
 } // namespace gpuwb::ui

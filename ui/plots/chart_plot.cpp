@@ -7,15 +7,6 @@
 namespace gpuwb::ui {
 namespace {
 
-constexpr std::array markers{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
-                             QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
-                             QCPScatterStyle::ssTriangleInverted};
-constexpr std::array dashes{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
-
-QCPScatterStyle marker_of(const Series& series, const QColor& outline, const QColor& fill) {
-    return {markers.at(series.variant % markers.size()), QPen(outline, 1.5), fill, 8};
-}
-
 /// `low` to `high` with a margin, also when they are equal.
 QCPRange padded(double low, double high, bool log, double share, double least) {
     if (log) {
@@ -36,8 +27,9 @@ ChartPlot::ChartPlot() : reset_(make_button("Reset view", "reset-view")) {
     QCustomPlot& view = plot();
     view.setAutoAddPlottableToLegend(false);
     view.setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-    view.setContextMenuPolicy(Qt::CustomContextMenu);
-    view.axisRect()->setMinimumMargins({12, 14, 24, 8});
+    view.addLayer("baseline", view.layer("main"), QCustomPlot::limBelow);
+    setFocusPolicy(Qt::StrongFocus);
+    setAccessibleDescription("Plus and minus zoom, the arrows then pan, 0 resets, and the menu key saves.");
 
     // The legend has a row of its own, so it never covers data.
     auto* legend_row = new QCPLayoutGrid;
@@ -78,7 +70,6 @@ ChartPlot::ChartPlot() : reset_(make_button("Reset view", "reset-view")) {
                     }
                 });
     }
-    connect(&view, &QWidget::customContextMenuRequested, this, &ChartPlot::show_menu);
 }
 
 void ChartPlot::set_chart(Chart chart, const QString& if_empty) {
@@ -90,7 +81,49 @@ void ChartPlot::set_chart(Chart chart, const QString& if_empty) {
 void ChartPlot::reset_view() {
     set_zoomed(false);
     hidden_.clear();
+    ringed_.clear();
     QTimer::singleShot(0, this, [this] { invalidate(); });
+}
+
+void ChartPlot::ring(const std::vector<std::size_t>& results) {
+    ringed_ = {results.begin(), results.end()};
+    invalidate();
+}
+
+int ChartPlot::natural_height() const {
+    const int line = fontMetrics().height();
+    const auto rows =
+        static_cast<int>(chart_.kind == ViewKind::heat_map ? chart_.series.size() : chart_.x.ticks.size());
+    switch (chart_.kind) {
+    case ViewKind::stack:
+        return (4 * rows + 4) * line;
+    case ViewKind::bars:
+    case ViewKind::heat_map:
+        return (std::max(rows, 4) * 3 / 2 + 5) * line;
+    default:
+        return 21 * line + legend_rows() * legend_row_height();
+    }
+}
+
+void ChartPlot::keyPressEvent(QKeyEvent* event) {
+    const int key = event->key();
+    const bool in = key == Qt::Key_Plus || key == Qt::Key_Equal;
+    const bool bare = (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)) == 0;
+    if (bare && (in || key == Qt::Key_Minus)) {
+        set_zoomed(true);
+        plot().xAxis->scaleRange(in ? 0.8 : 1.25);
+        plot().yAxis->scaleRange(in ? 0.8 : 1.25);
+    } else if (bare && zoomed_ && key >= Qt::Key_Left && key <= Qt::Key_Down) {
+        QCPAxis& axis = key == Qt::Key_Left || key == Qt::Key_Right ? *plot().xAxis : *plot().yAxis;
+        const double pixels = (key == Qt::Key_Left || key == Qt::Key_Up ? -40 : 40) * scale();
+        const auto moved = [&](double value) { return axis.pixelToCoord(axis.coordToPixel(value) + pixels); };
+        axis.setRange(moved(axis.range().lower), moved(axis.range().upper));
+    } else if (bare && zoomed_ && key == Qt::Key_0) {
+        reset_view();
+    } else {
+        return Canvas::keyPressEvent(event);
+    }
+    invalidate();
 }
 
 void ChartPlot::set_zoomed(bool zoomed) {
@@ -110,6 +143,7 @@ QCPAxis& ChartPlot::y_axis() const {
 
 void ChartPlot::draw(const Theme& theme) {
     const bool bars = has_bars();
+    plot().axisRect()->setMinimumMargins({scaled(12), scaled(14), scaled(24), scaled(8)});
     style_axis(x_axis(), chart_.x, theme);
     style_axis(y_axis(), chart_.y, theme);
     plot().yAxis->setRangeReversed(bars);
@@ -121,8 +155,10 @@ void ChartPlot::draw(const Theme& theme) {
     if (chart_.kind == ViewKind::heat_map && !chart_.series.empty()) {
         draw_heat_map(theme);
         lay_out_legend(theme);
+        set_zoomed(zoomed_);
         return;
     }
+    fit_ranges();
     for (const Series& series : chart_.series) {
         chart_.kind == ViewKind::stack ? draw_stack(series, theme)
         : bars                         ? draw_bars(series, theme)
@@ -132,166 +168,65 @@ void ChartPlot::draw(const Theme& theme) {
     lay_out_legend(theme);
     if (chart_.series.empty()) {
         add_notice(if_empty_, theme);
-    } else {
-        fit_ranges();
     }
     set_zoomed(zoomed_);
 }
 
-void ChartPlot::draw_line(const Series& series, const Theme& theme) {
-    const QColor color = theme.device(series.device);
-    const bool shown = !hidden_.contains(series.label);
-    const auto add_graph = [&](double ChartPoint::* value, const QPen& pen, bool only_flagged) {
-        QCPGraph* graph = plot().addGraph();
-        graph->setPen(pen);
-        graph->setVisible(shown);
-        for (const ChartPoint& point : series.points) {
-            if (point.flagged || !only_flagged) {
-                graph->addData(point.x, point.*value);
-            }
-        }
-        return graph;
-    };
-    QCPGraph* band = add_graph(&ChartPoint::high, Qt::NoPen, false);
-    band->setBrush(with_alpha(color, chart_.series.size() > 2 ? 28 : 45));
-    band->setChannelFillGraph(add_graph(&ChartPoint::low, Qt::NoPen, false));
-
-    QCPGraph* line =
-        add_graph(&ChartPoint::y, QPen(color, 2, dashes.at(series.variant % dashes.size())), false);
-    line->setName(qt(series.label + (series.note.empty() ? "" : ": " + series.note)));
-    line->setProperty("series", qt(series.label));
-    line->addToLegend();
-    plot().legend->itemWithPlottable(line)->setTextColor(shown ? theme.text : with_alpha(theme.muted, 110));
-    if (chart_.kind == ViewKind::distribution) {
-        line->setLineStyle(QCPGraph::lsStepCenter);
-        line->setBrush(with_alpha(color, 45));
-        return;
-    }
-    if (chart_.kind == ViewKind::timeline) {
-        return;
-    }
-    line->setScatterStyle(marker_of(series, color, color));
-    add_graph(&ChartPoint::y, Qt::NoPen, true)->setScatterStyle(marker_of(series, color, theme.surface));
+QString ChartPlot::legend_text(const Series& series) const {
+    return fontMetrics().elidedText(plain(series.label + (series.note.empty() ? "" : ": " + series.note)),
+                                    Qt::ElideMiddle, width() - scaled(90));
 }
 
-void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
-    const QColor color = theme.device(series.device);
-    const double half = std::min(0.35, 0.07 * static_cast<double>(chart_.x.ticks.size()));
-    for (const ChartPoint& point : series.points) {
-        auto* bar = new QCPItemRect(&plot());
-        bar->topLeft->setCoords(chart_.reference.value_or(0), point.x - half);
-        bar->bottomRight->setCoords(point.y, point.x + half);
-        bar->setPen(QPen(color, 1.5));
-        const bool no_effect =
-            chart_.reference && point.low <= chart_.reference && chart_.reference <= point.high;
-        bar->setBrush(point.flagged ? theme.surface : with_alpha(color, no_effect ? 70 : 255));
-        auto* spread = new QCPItemLine(&plot());
-        spread->start->setCoords(point.low, point.x);
-        spread->end->setCoords(point.high, point.x);
-        spread->setPen(QPen(theme.text));
-        const auto text = [this](double value) { return qt(format_quantity(value, chart_.y.unit)); };
-        const QString interval =
-            chart_.reference ? " (" + text(point.low) + " to " + text(point.high) + ")" : "";
-        add_text(text(point.y) + interval, theme.text, Qt::AlignLeft | Qt::AlignVCenter)
-            .position->setCoords(std::max(point.high, chart_.reference.value_or(0)), point.x);
-    }
+int ChartPlot::legend_row_height() const {
+    return std::max(fontMetrics().height(), scaled(18));
 }
 
-void ChartPlot::draw_stack(const Series& series, const Theme& theme) {
-    int alpha = 30;
-    double text_at = -0.3;
-    for (const ChartPoint& point : series.points) {
-        auto* segment = new QCPItemRect(&plot());
-        segment->topLeft->setCoords(point.low, point.x - 0.4);
-        segment->bottomRight->setCoords(point.high, point.x + 0.4);
-        segment->setPen(QPen(theme.device(series.device)));
-        segment->setBrush(with_alpha(theme.device(series.device), std::exchange(alpha, alpha + 45)));
-        // Each name has a line of its own, since a segment can be narrower than it.
-        add_text(qt(point.label + ": " + format_quantity(point.y, chart_.y.unit)), theme.text,
-                 Qt::AlignLeft | Qt::AlignVCenter)
-            .position->setCoords(point.low, point.x + std::exchange(text_at, text_at + 0.3));
-    }
-}
-
-void ChartPlot::draw_heat_map(const Theme& theme) {
-    ChartAxis rows;
+int ChartPlot::legend_rows() const {
+    int widest = 0;
     for (const Series& series : chart_.series) {
-        rows.ticks[static_cast<double>(rows.ticks.size())] = series.label;
+        widest = std::max(widest, fontMetrics().horizontalAdvance(legend_text(series)));
     }
-    style_axis(*plot().yAxis, rows, theme);
-    plot().yAxis->setRangeReversed(true);
-    across_ = {-0.5, static_cast<double>(chart_.x.ticks.size()) - 0.5};
-    upward_ = {-0.5, static_cast<double>(rows.ticks.size()) - 0.5};
-    for (const auto& [axis, range] : {std::pair(plot().xAxis, across_), std::pair(plot().yAxis, upward_)}) {
-        axis->grid()->setVisible(false);
-        if (!zoomed_) {
-            axis->setRange(range.first, range.second);
-        }
-    }
-    const bool text_fits =
-        static_cast<int>(rows.ticks.size()) * fontMetrics().ascent() < height() - 50 || zoomed_;
-    double row = 0;
-    for (const Series& series : chart_.series) {
-        for (const ChartPoint& point : series.points) {
-            auto* cell = new QCPItemRect(&plot());
-            cell->topLeft->setCoords(point.x - 0.5, row - 0.5);
-            cell->bottomRight->setCoords(point.x + 0.5, row + 0.5);
-            cell->setPen(QPen(theme.surface));
-            // Half the best speed, or less, is the darkest.
-            cell->setBrush(with_alpha(
-                theme.bad, 12 + static_cast<int>(320 * std::clamp(1 - point.share_of_best, 0.0, 0.5))));
-            if (text_fits) {
-                add_text(qt((point.flagged ? "○ " : "") + format_quantity(point.y, chart_.y.unit)),
-                         theme.text, Qt::AlignCenter)
-                    .position->setCoords(point.x, row);
-            }
-        }
-        ++row;
-    }
-}
-
-void ChartPlot::draw_limits(const Theme& theme) {
-    if (chart_.reference && !chart_.series.empty()) {
-        auto* line = new QCPItemStraightLine(&plot());
-        line->point1->setCoords(*chart_.reference, 0); // only bars have one, and they lie on their side
-        line->point2->setCoords(*chart_.reference, 1);
-        line->setPen(QPen(theme.text, 1, Qt::DashLine));
-    }
-    for (const Limit& limit : chart_.limits) {
-        auto* line = new QCPItemStraightLine(&plot());
-        line->point1->setCoords(1, limit.value);
-        line->point2->setCoords(2, limit.value);
-        line->setPen(QPen(theme.muted, 1, Qt::DashLine));
-        const QString text =
-            qt("Limit of " + limit.name + ": " + format_quantity(limit.value, chart_.y.unit));
-        QCPItemPosition& position = *add_text(text, theme.muted, Qt::AlignLeft | Qt::AlignBottom).position;
-        position.setTypeX(QCPItemPosition::ptAxisRectRatio);
-        position.setCoords(0, limit.value);
-    }
+    const int columns = std::max(1, (width() - 40) / (widest + scaled(52)));
+    return (static_cast<int>(chart_.series.size()) + columns - 1) / columns;
 }
 
 void ChartPlot::lay_out_legend(const Theme& theme) {
     QCPLegend& legend = *plot().legend;
-    int widest = 0;
     for (int i = 0; i < legend.elementCount(); ++i) {
         if (QCPAbstractLegendItem* item = legend.item(i)) {
             item->setFont(font());
-            widest = std::max(widest, static_cast<QCPLayoutElement*>(item)->minimumOuterSizeHint().width());
         }
     }
+    legend.setIconSize(scaled(32), scaled(18));
+    legend.setIconTextPadding(scaled(7));
     // Filled column by column, so that a device's series stand together.
-    const int columns = std::max(1, (width() - 40) / (widest + legend.columnSpacing() + 1));
-    const auto count = static_cast<int>(chart_.series.size());
-    legend.setWrap(std::max(1, (count + columns - 1) / columns));
+    const int rows = legend_rows();
+    legend.setWrap(std::max(1, rows));
     legend.setFillOrder(QCPLayoutGrid::foRowsFirst, true);
     legend.setBorderPen(Qt::NoPen);
     legend.setBrush(theme.surface);
     legend.setRowSpacing(0);
     // With dozens of series it would leave no room for the plot; hovering still names each.
-    legend.setVisible(widest > 0 && legend.rowCount() <= 6);
+    legend.setVisible(legend.itemCount() > 0 && (rows <= 6 || rows * legend_row_height() < height() / 2 ||
+                                                 height() >= natural_height()));
     if (!legend.visible()) {
         legend.clearItems();
     }
+}
+
+double ChartPlot::room_for_bar_texts() const {
+    int names = 0;
+    int texts = 0;
+    for (const auto& [place, name] : chart_.x.ticks) {
+        names = std::max(names, fontMetrics().horizontalAdvance(plain(name)));
+    }
+    for (const Series& series : chart_.series) {
+        for (const ChartPoint& point : series.points) {
+            texts = std::max(texts, fontMetrics().horizontalAdvance(bar_text(point)) + scaled(12));
+        }
+    }
+    const int bars = width() - std::min(names, width() * 11 / 20) - texts - scaled(40);
+    return std::clamp(static_cast<double>(texts) / std::max(bars, 1), 0.15, 2.0);
 }
 
 void ChartPlot::fit_ranges() {
@@ -311,7 +246,7 @@ void ChartPlot::fit_ranges() {
     if (chart_.reference) {
         ys.push_back(*chart_.reference);
     }
-    if (ys.empty()) {
+    if (xs.empty() || ys.empty()) {
         return;
     }
     const bool bars = has_bars();
@@ -322,10 +257,11 @@ void ChartPlot::fit_ranges() {
                            : padded(left, right, chart_.x.log, bars ? 0 : 0.04, bars ? 0.6 : 0.3);
 
     // A linear scale starts at zero, so that heights are in proportion. Bars need room for their figures.
-    QCPRange y =
-        chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (bars ? 1.35 : 1.12));
+    const double room = bars ? room_for_bar_texts() : 0.12;
+    QCPRange y = chart_.y.log ? padded(bottom, top, true, 0.08, 0.5) : QCPRange(0, top * (1 + room));
     if (bars && chart_.y.log) {
-        y = {bottom / 1.1, top * std::pow(std::max(top / bottom, 2.0), 0.55)};
+        const double start = bottom / std::pow(std::max(top / bottom, 2.0), 0.08);
+        y = {start, std::max(top * std::pow(top / start, room), 2 * start)};
     }
     (bars ? upward_ : across_) = {x.lower, x.upper};
     (bars ? across_ : upward_) = {y.lower, y.upper};
@@ -366,15 +302,6 @@ void ChartPlot::read_out(QPoint position) {
     }
     QToolTip::showText(plot().mapToGlobal(position),
                        nearest != nullptr ? tool_tip(qt(nearest->read_out)) : "", &plot());
-}
-
-void ChartPlot::show_menu(QPoint position) {
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addAction("&Reset view", this, &ChartPlot::reset_view);
-    menu->addAction("&Copy image", this,
-                    [this] { QGuiApplication::clipboard()->setPixmap(plot().toPixmap(0, 0, 2)); });
-    menu->popup(plot().mapToGlobal(position));
 }
 
 } // namespace gpuwb::ui

@@ -9,7 +9,8 @@ class QPushButton;
 namespace gpuwb::ui {
 
 /// Draws a Chart. The wheel zooms, dragging pans, a double click resets, hovering reads a point out, and a
-/// click on the legend hides or shows a series.
+/// click on the legend hides or shows a series. From the keyboard, + and - zoom, the arrows then pan, and 0
+/// resets. Its menu copies and saves it.
 class ChartPlot : public Canvas {
 public:
     ChartPlot();
@@ -17,22 +18,44 @@ public:
     /// Keeps the user's zoom and hidden series. `if_empty` is shown in place of a chart with no series.
     void set_chart(Chart chart, const QString& if_empty);
     [[nodiscard]] const Chart& chart() const { return chart_; }
+    /// Also takes the rings off.
     void reset_view();
+    /// Marks the points of these results, as indices into the session's.
+    void ring(const std::vector<std::size_t>& results);
+
+    /// The height that gives every row and the legend room, at the present width.
+    [[nodiscard]] int natural_height() const;
+    /// As .png, .svg or .csv, by the name. Throws InputError.
+    void save(const QString& file);
 
 private:
+    void keyPressEvent(QKeyEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void ask_where_to_save(const QString& extension);
+
     void draw(const Theme& theme) override;
     void draw_line(const Series& series, const Theme& theme);
     void draw_bars(const Series& series, const Theme& theme);
     void draw_stack(const Series& series, const Theme& theme);
     void draw_heat_map(const Theme& theme);
     void draw_limits(const Theme& theme);
+    /// Rings what is a rectangle, between these coordinates.
+    void frame(const QPointF& from, const QPointF& to, const Theme& theme);
+    [[nodiscard]] bool is_ringed(const ChartPoint& point) const;
+    [[nodiscard]] bool rows_fit(std::size_t rows) const;
+    [[nodiscard]] QString bar_text(const ChartPoint& point) const;
+
+    [[nodiscard]] QString legend_text(const Series& series) const;
+    [[nodiscard]] int legend_rows() const;
+    [[nodiscard]] int legend_row_height() const;
     void lay_out_legend(const Theme& theme);
+    /// As a share of the longest bar.
+    [[nodiscard]] double room_for_bar_texts() const;
     void fit_ranges();
     void set_zoomed(bool zoomed);
     /// `row` is the number of the point's series.
     [[nodiscard]] double pixels_to(QPoint position, const ChartPoint& point, double row) const;
     void read_out(QPoint position);
-    void show_menu(QPoint position);
     [[nodiscard]] bool has_bars() const {
         return chart_.kind == ViewKind::bars || chart_.kind == ViewKind::stack;
     }
@@ -43,6 +66,7 @@ private:
     Chart chart_;
     QString if_empty_;
     std::set<std::string> hidden_;
+    std::set<std::size_t> ringed_;
     bool zoomed_ = false;
     /// The ranges that show all the data.
     std::pair<double, double> across_;

@@ -13,7 +13,6 @@ constexpr double lane_fill = 0.85;
 } // namespace
 
 TelemetryStrip::TelemetryStrip() {
-    plot().axisRect()->setMinimumMargins({8, 2, fontMetrics().horizontalAdvance("peak 0000 MHz") + 16, 2});
     plot().setAutoAddPlottableToLegend(false);
     connect(&plot(), &QCustomPlot::mouseMove, this, [this](QMouseEvent* event) {
         const QString text = qt(read_out(timeline_, plot().xAxis->pixelToCoord(event->pos().x())));
@@ -26,8 +25,13 @@ void TelemetryStrip::set_timeline(Timeline timeline) {
     invalidate();
 }
 
+int TelemetryStrip::natural_height() const {
+    return (2 * static_cast<int>(timeline_.lanes.size()) + 5) * (fontMetrics().height() + 2);
+}
+
 void TelemetryStrip::draw(const Theme& theme) {
     const auto lanes = static_cast<double>(timeline_.lanes.size());
+    plot().axisRect()->setMinimumMargins({8, 2, fontMetrics().horizontalAdvance("peak 0000 MHz") + 16, 2});
     ChartAxis names;
     ChartAxis figures;
     double floor = lanes;
@@ -107,7 +111,7 @@ void TelemetryStrip::draw_labels(const std::vector<Band>& bands, double height, 
         plot().xAxis->range().size();
     double free_from_s = std::numeric_limits<double>::lowest();
     for (const Band& band : bands) {
-        const double needed_s = (fontMetrics().horizontalAdvance(qt(band.label)) + 16) / pixels_per_s;
+        const double needed_s = (fontMetrics().horizontalAdvance(plain(band.label)) + 16) / pixels_per_s;
         // A label that would run into the one before moves along, as long as it stays beside its band.
         const double at_s = std::max({timeline_.span.begin_s, free_from_s,
                                       std::min(band.span.begin_s, timeline_.span.end_s - needed_s)});
@@ -115,7 +119,7 @@ void TelemetryStrip::draw_labels(const std::vector<Band>& bands, double height, 
                         : at_s > band.span.end_s || at_s + needed_s > timeline_.span.end_s * 1.001) {
             continue;
         }
-        add_text(qt(band.label), color, Qt::AlignLeft | Qt::AlignBottom).position->setCoords(at_s, height);
+        add_text(plain(band.label), color, Qt::AlignLeft | Qt::AlignBottom).position->setCoords(at_s, height);
         free_from_s = at_s + needed_s;
     }
 }

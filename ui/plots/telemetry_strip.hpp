@@ -12,6 +12,8 @@ public:
 
     void set_timeline(Timeline timeline);
     [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+    /// That gives every lane and label room.
+    [[nodiscard]] int natural_height() const;
 
 private:
     void draw(const Theme& theme) override;

@@ -1,0 +1,204 @@
+#include "core/diagnosis/comparison.hpp"
+
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gpuwb {
+namespace {
+
+constexpr std::size_t least_samples = 3;
+/// Beyond this, figures that cannot be told apart are inconclusive and not the same.
+constexpr double widest_same = 1.10;
+/// PoCL's threads are woken in about 30 or about 80 µs, by where they went to sleep.
+constexpr double cpu_wake_up_s = 60e-6;
+
+/// 1 if more is faster, -1 if less is, and 0 for what is no speed.
+int direction_of(const Metric& metric) {
+    switch (metric.unit) {
+    case Unit::bytes_per_second:
+    case Unit::flop_per_second:
+    case Unit::rows_per_second:
+    case Unit::flop_per_joule:
+        return 1;
+    case Unit::seconds:
+        return -1;
+    default:
+        return metric.id == "slowdown" ? -1 : 0;
+    }
+}
+
+/// The bytes, FLOP or rows of one operation; 0 if the point does not tell.
+double work_of(const Observation& seen) {
+    const auto number = [&](std::string_view name) {
+        return static_cast<double>(amount_if_any(seen.result->point.params, name).value_or(0));
+    };
+    switch (seen.metric->unit) {
+    case Unit::bytes_per_second:
+        return number("size");
+    case Unit::flop_per_second:
+        return 2 * number("m") * number("n") * number("k");
+    case Unit::rows_per_second:
+        return number("rows");
+    default:
+        return 0;
+    }
+}
+
+/// How long one operation took; infinite if that is unknown or many go into one timing.
+double operation_s(const Observation& seen) {
+    if (seen.metric->unit == Unit::seconds && seen.metric->id != "load_latency") {
+        return seen.metric->summary.median;
+    }
+    return work_of(seen) > 0 ? work_of(seen) / seen.metric->summary.median : HUGE_VAL;
+}
+
+/// What is not known to be timed on the device counts as timed on the host, which varies more.
+bool timed_on_device(const Point& point) {
+    if (point.test == "bandwidth") {
+        return !point.params.contains("memory");
+    }
+    return point.test == "gemm" || point.test == "aggregation";
+}
+
+/// The factor by which this figure may differ between two quiet runs of one machine. Each is above the most
+/// that was seen in repeated runs.
+double run_to_run(const Observation& seen) {
+    const Point& point = seen.result->point;
+    const std::string mode = choice_if_any(point.params, "mode");
+    const bool cuda = seen.device != nullptr && seen.device->api == "CUDA";
+    // Few samples, each of which depends on what the system had cached or put to sleep.
+    const bool from_rest = mode == "cold" || mode == "first-use" || mode == "blocking" ||
+                           choice_if_any(point.params, "phase") == "idle" || point.test == "interference";
+    if (seen.device == nullptr || seen.device->kind == DeviceKind::cpu ||
+        choice_if_any(point.params, "strategy") == "host") {
+        return std::min(3.0, (from_rest ? 2 : 1.5) + cpu_wake_up_s / operation_s(seen));
+    }
+    if (from_rest) {
+        return mode == "cold" ? 2 : 1.5;
+    }
+    // Large products reach the power cap sooner or later, and a chase at a cache's edge hits it or not.
+    if (mode == "chase" || point.test == "power" || (point.test == "gemm" && work_of(seen) >= 2e10)) {
+        return 1.10;
+    }
+    if (!timed_on_device(point)) {
+        return cuda ? 1.12 : 1.30;
+    }
+    return !cuda && operation_s(seen) < 10e-6 ? 1.08 : 1.03;
+}
+
+/// The median's interval takes the samples for independent, which neighbours are not. So it is widened to
+/// hold the median of each quarter of the run.
+std::pair<double, double> sampled_range(const Metric& metric) {
+    constexpr std::size_t parts = 4;
+    std::pair range(metric.summary.low, metric.summary.high);
+    const std::size_t count = metric.samples.size();
+    for (std::size_t part = 0; part < parts && count >= parts * least_samples; ++part) {
+        const auto at = [&](std::size_t step) {
+            return metric.samples.begin() + static_cast<std::ptrdiff_t>(count * step / parts);
+        };
+        std::vector<double> samples(at(part), at(part + 1));
+        const auto middle = samples.begin() + static_cast<std::ptrdiff_t>(samples.size() / 2);
+        std::ranges::nth_element(samples, middle);
+        range = {std::min(range.first, *middle), std::max(range.second, *middle)};
+    }
+    return range;
+}
+
+Speed sampled_speed(const Metric& baseline, const Metric& other) {
+    const bool more_is_faster = direction_of(baseline) > 0;
+    const Metric& above = more_is_faster ? other : baseline;
+    const Metric& below = more_is_faster ? baseline : other;
+    const auto [above_low, above_high] = sampled_range(above);
+    const auto [below_low, below_high] = sampled_range(below);
+    return {above.summary.median / below.summary.median, above_low / below_high, above_high / below_low};
+}
+
+Change change_of(const Speed& sampled, double allowance) {
+    if (sampled.low > allowance && sampled.ratio >= least_effect) {
+        return Change::faster;
+    }
+    if (sampled.high < 1 / allowance && sampled.ratio <= 1 / least_effect) {
+        return Change::slower;
+    }
+    const double near = std::clamp(allowance, least_effect, widest_same);
+    const double far = std::max(near * near, allowance);
+    const bool same =
+        sampled.ratio < near && sampled.ratio > 1 / near && sampled.high < far && sampled.low > 1 / far;
+    return same ? Change::same : Change::inconclusive;
+}
+
+std::string disturbance_text(const Observation& baseline, const Observation& other) {
+    std::vector<std::string> parts;
+    if (!other.disturbances.empty()) {
+        parts.push_back("disturbed by " + join(other.disturbances));
+    }
+    if (!baseline.disturbances.empty()) {
+        parts.push_back("the baseline was disturbed by " + join(baseline.disturbances));
+    }
+    return join(parts, "; ");
+}
+
+} // namespace
+
+Observation observe(const Session& session, const Diagnosis& diagnosis, std::size_t result,
+                    const Metric& metric) {
+    const Result& measured = session.results.at(result);
+    Observation seen{&measured, &metric, find_device(session.devices, measured.point.device)};
+    for (const Finding& finding : diagnosis.findings) {
+        if (finding.disturbance && std::ranges::binary_search(finding.results, result)) {
+            add_once(seen.disturbances, finding.id);
+        }
+    }
+    return seen;
+}
+
+const Metric* leading_metric(const Result& result) {
+    for (const std::string_view id : {"throughput", "slowdown", "load_latency", "round_trip"}) {
+        if (const Metric* metric = result.metric(id)) {
+            return metric;
+        }
+    }
+    const bool any = result.measurement && !result.measurement->metrics.empty();
+    return any ? &result.measurement->metrics.front() : nullptr;
+}
+
+Judgement judge(const Observation& baseline, const Observation& other, double leeway) {
+    if (baseline.metric->id != other.metric->id || baseline.metric->unit != other.metric->unit) {
+        return {.reason = "the two give different metrics"};
+    }
+    if (direction_of(*baseline.metric) == 0) {
+        return {.reason = baseline.metric->id + " is not a speed"};
+    }
+    const Speed sampled = sampled_speed(*baseline.metric, *other.metric);
+    const double allowance = leeway * std::max(run_to_run(baseline), run_to_run(other));
+    const Speed speed{sampled.ratio, sampled.low / allowance, sampled.high * allowance};
+    if (!std::isnormal(speed.low) || !std::isnormal(speed.high) || speed.low < 1e-12 || speed.high > 1e12) {
+        return {.reason = "the figures are too far apart to be of one thing"};
+    }
+    Judgement judgement{.change = change_of(sampled, allowance),
+                        .speed = speed,
+                        .disturbed = !baseline.disturbances.empty() || !other.disturbances.empty()};
+    if (judgement.disturbed) {
+        // A disturbance only slows, so a side that wins in spite of one has won.
+        const bool stands = (judgement.change == Change::faster && baseline.disturbances.empty()) ||
+                            (judgement.change == Change::slower && other.disturbances.empty());
+        judgement.change = stands ? judgement.change : Change::inconclusive;
+        judgement.reason = disturbance_text(baseline, other);
+    } else if (std::min(baseline.metric->samples.size(), other.metric->samples.size()) < least_samples) {
+        judgement.change = Change::inconclusive;
+        judgement.reason = "too few samples";
+    } else if (judgement.change == Change::inconclusive) {
+        const bool within = speed.ratio < allowance && speed.ratio > 1 / allowance;
+        judgement.reason = within && sampled.high < sampled.low * allowance
+                               ? fmt::format("runs can differ by {}", format_percent(allowance - 1))
+                               : "the samples are too scattered";
+    }
+    judgement.regression = judgement.change == Change::slower && !judgement.disturbed;
+    return judgement;
+}
+
+} // namespace gpuwb

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/diagnosis/diagnosis.hpp"
+
+// Whether two figures differ by more than two runs of one machine do. docs/compare.md gives the reasons.
+namespace gpuwb {
+
+enum class Change { faster, slower, same, inconclusive, not_comparable };
+constexpr auto names(Change /*tag*/) {
+    return std::to_array<std::string_view>({"faster", "slower", "same", "inconclusive", "not-comparable"});
+}
+
+/// A smaller difference is called the same, however certain it is.
+constexpr double least_effect = 1.05;
+
+/// One metric of one measured point.
+struct Observation {
+    const Result* result = nullptr;
+    const Metric* metric = nullptr;
+    const DeviceInfo* device = nullptr;    ///< Null if the session does not list it.
+    std::vector<std::string> disturbances; ///< The ids of the findings that disturbed it.
+};
+
+/// `metric` is one of that result's.
+Observation observe(const Session& session, const Diagnosis& diagnosis, std::size_t result,
+                    const Metric& metric);
+
+/// How many times as fast as the baseline.
+struct Speed {
+    double ratio = 1;
+    double low = 1; ///< `low` to `high` allows for the samples' noise and for what varies between runs.
+    double high = 1;
+};
+
+struct Judgement {
+    Change change = Change::not_comparable;
+    std::optional<Speed> speed; ///< None if it is not comparable.
+    bool disturbed = false;     ///< On either side.
+    bool regression = false;    ///< Slower with neither side disturbed, or failing where the baseline ran.
+    std::string reason;         ///< What a reader should know; may be empty.
+};
+
+/// The metric by which a point is compared; null if it has none.
+const Metric* leading_metric(const Result& result);
+
+/// `leeway` is a factor by which the two may differ for a reason that the caller knows of.
+Judgement judge(const Observation& baseline, const Observation& other, double leeway = 1);
+
+} // namespace gpuwb

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/views/comparison.hpp"
+
+namespace gpuwb {
+
+/// What `gpuwb compare --json` prints. Scripts depend on its members: add more, but never rename or remove
+/// one.
+std::string comparison_json(const Comparison& comparison);
+
+} // namespace gpuwb

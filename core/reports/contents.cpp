@@ -1,0 +1,341 @@
+#include "core/reports/contents.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/experiments/plan.hpp"
+#include "core/model/lists.hpp"
+#include "core/model/text.hpp"
+#include "core/views/comparison_text.hpp"
+#include "core/views/comparison_views.hpp"
+#include "core/views/headlines.hpp"
+#include "core/views/readings.hpp"
+#include "core/views/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+namespace gpuwb {
+namespace {
+
+using Blocks = std::vector<Block>;
+using Tone = Paragraph::Tone;
+
+constexpr const char* sampling_text =
+    "Each figure is the median of a point's samples. Every output was checked against a reference computed "
+    "on "
+    "the host, and a wrong result has no figure. ± is half the median's 95% interval within the run; another "
+    "run can differ by more. Disturbed samples are flagged and kept.";
+constexpr const char* judging_text =
+    "A point is faster or slower only if the two medians' intervals stay apart after allowing for what two "
+    "quiet "
+    "runs of one machine differ by, and the gap is at least 5%. That allowance runs from 3% for work timed "
+    "on a "
+    "GPU to 3× for a launch on a CPU. A disturbed point is never a regression.";
+constexpr const char* watching_text = "The sensors were read while the program ran. It and its descendants "
+                                      "are the subject, and everything else "
+                                      "is background. Readings are means over that time.";
+
+void add_table(Blocks& blocks, Table table, std::string title = {}) {
+    if (!table.rows.empty()) {
+        blocks.emplace_back(Listing{std::move(table), std::move(title)});
+    }
+}
+
+/// Leaves the heading out if `fill` adds nothing.
+void add_section(Blocks& blocks, Heading heading, const std::function<void()>& fill) {
+    blocks.emplace_back(std::move(heading));
+    const std::size_t size = blocks.size();
+    fill();
+    if (blocks.size() == size) {
+        blocks.pop_back();
+    }
+}
+
+void add_notes(Blocks& blocks, const std::string& notes) {
+    for (const std::string& line : split(notes, '\n')) {
+        if (!line.empty()) {
+            blocks.emplace_back(Paragraph{line});
+        }
+    }
+}
+
+std::string origin_of(const Session& session) {
+    return fmt::format("{}, {:.1f} s, on {}, with GPU Workbench {}", session.started, session.duration_s,
+                       describe(session.host), session.product_version);
+}
+
+std::string command_of(const Session& session) {
+    if (!session.watch) {
+        return command_line(session.request);
+    }
+    return session.watch->command.empty() ? "gpuwb sensors"
+                                          : "gpuwb watch -- " + shell_words(session.watch->command);
+}
+
+std::string title_of(const std::string& test) {
+    const Experiment* experiment = find_experiment(test);
+    return experiment != nullptr ? experiment->title : test;
+}
+
+Table checks_table(const Diagnosis& diagnosis) {
+    Table table{.columns = {{"Check"}, {"Outcome"}, {"Detail"}}};
+    for (const Check& check : diagnosis.passed) {
+        table.rows.push_back({{check.id}, {"ok"}, {check.text}});
+    }
+    for (const Check& check : grouped(diagnosis.not_checked)) {
+        table.rows.push_back({{check.id}, {"not checked"}, {check.text}});
+    }
+    return table;
+}
+
+Table failures_table(const Session& session) {
+    Table table{.columns = {{"Device"}, {"Point"}, {"Status"}, {"Reason"}}};
+    for (const Result& result : session.results) {
+        if (is_failure(result.status)) {
+            table.rows.push_back({{session.label_of(result.point.device)},
+                                  {result.point.test + ": " + parameters_text(result.point)},
+                                  {std::string(name_of(result.status))},
+                                  {result.reason.value_or("")}});
+        }
+    }
+    return table;
+}
+
+Table figures_table(const Session& session, const Diagnosis& diagnosis) {
+    Table table{.columns = {{"Figure"}, {"Device"}, {"Median", true}, {"Conditions"}}};
+    for (const HeadlineCard& card : headlines(session, diagnosis)) {
+        for (const Figure& figure : card.figures) {
+            const std::string flags = figure.flags.empty() ? "" : "; flagged: " + join(figure.flags);
+            table.rows.push_back(
+                {{card.title}, {figure.device_label}, {figure.value}, {figure.conditions + flags}});
+        }
+    }
+    return table;
+}
+
+/// What ran, in the backends' words.
+Table methods_table(const std::vector<Side>& sides) {
+    constexpr std::size_t most_named = 6;
+    Table table{.columns = {{"Device"}, {"Test"}, {"What ran"}}};
+    for (const Side& side : sides) {
+        for (const std::string& test : tests_in(*side.session)) {
+            std::set<std::string> known;
+            std::vector<std::string> methods;
+            for (const Result& result : side.session->results) {
+                if (result.measurement && result.point.test == test && result.point.device == side.device &&
+                    known.insert(result.measurement->method).second && methods.size() < most_named) {
+                    methods.push_back(result.measurement->method);
+                }
+            }
+            if (known.size() > methods.size()) {
+                methods.push_back(fmt::format("and {} more", known.size() - methods.size()));
+            }
+            if (!methods.empty()) {
+                table.rows.push_back({{side.label}, {title_of(test)}, {join(methods, "; ")}});
+            }
+        }
+    }
+    return table;
+}
+
+void add_plots(Blocks& blocks, const Comparison& comparison) {
+    for (const Experiment& experiment : catalogue()) {
+        add_section(blocks, {experiment.title + ": " + experiment.question, true}, [&] {
+            for (const View& view : experiment.views) {
+                if (Chart chart = make_chart(comparison, experiment, view); !chart.series.empty()) {
+                    blocks.emplace_back(Drawing{view.title, caption_of(view, chart), std::move(chart)});
+                }
+            }
+        });
+    }
+}
+
+void add_timeline(Blocks& blocks, std::string title, const Session& session, const Diagnosis& diagnosis) {
+    if (Timeline timeline = make_timeline(session, diagnosis); !timeline.lanes.empty()) {
+        timeline.live = false;
+        blocks.emplace_back(
+            Drawing{std::move(title),
+                    "Each lane runs from zero to the sensor's limit or its peak. Findings are "
+                    "shaded across the lanes.",
+                    std::move(timeline)});
+    }
+}
+
+void add_results(Blocks& blocks, const Session& session, const Diagnosis& diagnosis) {
+    for (const std::string& test : tests_in(session)) {
+        for (Table& table : narrow_tables(session, diagnosis, test)) {
+            std::string title = fmt::format("{}, {}", title_of(test), counted(table.rows.size(), "point"));
+            add_table(blocks, std::move(table), std::move(title));
+        }
+        add_table(blocks, calls_table(session, test), title_of(test) + ", the kernels that ran");
+    }
+}
+
+std::string usual_title(const Session& session, const std::vector<Side>& sides) {
+    if (session.watch) {
+        return session.watch->command.empty() ? "The machine's sensors"
+                                              : "Watching " + session.watch->command.front();
+    }
+    std::vector<std::string> labels;
+    labels.reserve(sides.size());
+    for (const Side& side : sides) {
+        labels.push_back(side.label);
+    }
+    return labels.empty() ? "GPU Workbench report" : "Measurements of " + join(labels);
+}
+
+/// One of a comparison's sessions.
+struct Run {
+    std::string label; ///< Its sides'.
+    const Session* session = nullptr;
+    const Diagnosis* diagnosis = nullptr;
+};
+
+std::vector<Run> runs_of(const Comparison& comparison) {
+    std::vector<std::size_t> sources;
+    std::vector<Run> runs;
+    for (const Side& side : comparison.sides) {
+        if (const std::size_t place = add_once(sources, side.source); place < runs.size()) {
+            runs[place].label += ", " + side.label;
+        } else {
+            runs.push_back({side.label, side.session.get(), side.diagnosis.get()});
+        }
+    }
+    return runs;
+}
+
+/// A note explains one session's figures; here only what may bear on the comparison is wanted.
+void add_warnings(Blocks& blocks, const std::vector<Run>& runs) {
+    for (const Run& run : runs) {
+        add_section(blocks, {run.label, true}, [&] {
+            std::ranges::copy_if(run.diagnosis->findings, std::back_inserter(blocks),
+                                 [](const Finding& finding) {
+                                     return finding.severity == Severity::warning || finding.disturbance;
+                                 });
+        });
+    }
+}
+
+void add_by_pairing(Blocks& blocks, const Comparison& comparison, bool regressions) {
+    for (const Pairing& pairing : comparison.pairings) {
+        const bool like = same_model(comparison.sides[pairing.baseline], comparison.sides[pairing.other]);
+        std::vector<const Contrast*> rows;
+        for (const Contrast& contrast : regressions ? pairing.points : pairing.headlines) {
+            if (!regressions || (like && contrast.judgement.regression)) {
+                rows.push_back(&contrast);
+            }
+        }
+        add_table(blocks, contrasts_table(comparison, pairing, rows, regressions));
+    }
+}
+
+void add_compared_points(Blocks& blocks, const Comparison& comparison) {
+    for (const Pairing& pairing : comparison.pairings) {
+        std::vector<const Contrast*> rows;
+        for (const Contrast& point : pairing.points) {
+            if (point.baseline && point.other) {
+                rows.push_back(&point);
+            }
+        }
+        add_table(blocks, contrasts_table(comparison, pairing, rows, true),
+                  pairing_text(comparison, pairing) + ", " + counted(rows.size(), "point"));
+    }
+}
+
+std::string usual_title(const Comparison& comparison) {
+    std::vector<std::string> baselines;
+    std::vector<std::string> others;
+    for (const Pairing& pairing : comparison.pairings) {
+        add_once(baselines, comparison.sides[pairing.baseline].label);
+        add_once(others, comparison.sides[pairing.other].label);
+    }
+    return others.empty() ? "Comparison" : join(others) + " against " + join(baselines);
+}
+
+} // namespace
+
+Document session_document(const NamedSession& named, const Wording& wording) {
+    const Session& session = *named.session;
+    const Comparison devices{.sides = sides_of({named})};
+    const Diagnosis diagnosis = diagnose(session);
+    const std::string title = wording.title.value_or(session.title);
+    Document document{trim(title).empty() ? usual_title(session, devices.sides) : title};
+    Blocks& blocks = document.blocks;
+    blocks.emplace_back(Paragraph{origin_of(session), Tone::muted});
+    blocks.emplace_back(Paragraph{verdict(session, diagnosis), Tone::lead});
+    add_notes(blocks, wording.notes.value_or(session.notes));
+    add_section(blocks, {"Findings"}, [&] {
+        add_table(blocks, failures_table(session));
+        blocks.insert(blocks.end(), diagnosis.findings.begin(), diagnosis.findings.end());
+        add_table(blocks, checks_table(diagnosis));
+    });
+    add_section(blocks, {"Headlines"}, [&] { add_table(blocks, figures_table(session, diagnosis)); });
+    if (wording.with_plots) {
+        add_section(blocks, {"Plots"}, [&] { add_plots(blocks, devices); });
+    }
+    add_section(blocks, {"Conditions"}, [&] {
+        if (wording.with_plots) {
+            add_timeline(blocks, "Sensors", session, diagnosis);
+        }
+        add_table(blocks, conditions_table(devices));
+        for (Readings& readings : readings_of(session)) {
+            blocks.emplace_back(Heading{readings.title, true});
+            add_table(blocks, std::move(readings.table));
+        }
+    });
+    blocks.emplace_back(Heading{"Method"});
+    blocks.emplace_back(Paragraph{session.watch ? watching_text : sampling_text});
+    add_table(blocks, methods_table(devices.sides));
+    blocks.emplace_back(Heading{"To repeat the run"});
+    blocks.emplace_back(ShellCommand{command_of(session)});
+    add_section(blocks, {"All results"}, [&] { add_results(blocks, session, diagnosis); });
+    return document;
+}
+
+Document comparison_document(const Comparison& comparison, const Wording& wording) {
+    const std::vector<Run> runs = runs_of(comparison);
+    const std::string title = wording.title.value_or("");
+    Document document{trim(title).empty() ? usual_title(comparison) : title};
+    Blocks& blocks = document.blocks;
+    blocks.emplace_back(Paragraph{verdict(comparison), Tone::lead});
+    add_notes(blocks, wording.notes.value_or(""));
+    for (std::string& paragraph : sentences(comparison)) {
+        blocks.emplace_back(Paragraph{std::move(paragraph)});
+    }
+    add_section(blocks, {"Regressions"}, [&] { add_by_pairing(blocks, comparison, true); });
+    add_section(blocks, {"Findings"}, [&] { add_warnings(blocks, runs); });
+    add_section(blocks, {"What differs"}, [&] { add_table(blocks, differences_table(comparison)); });
+    add_section(blocks, {"Headlines"}, [&] {
+        if (Chart ratios = ratio_chart(comparison); wording.with_plots && !ratios.series.empty()) {
+            blocks.emplace_back(Drawing{"Ratios", ratio_caption, std::move(ratios)});
+        }
+        add_by_pairing(blocks, comparison, false);
+    });
+    if (wording.with_plots) {
+        add_section(blocks, {"Plots"}, [&] { add_plots(blocks, comparison); });
+    }
+    blocks.emplace_back(Heading{"Conditions"});
+    add_table(blocks, likenesses_table(comparison));
+    for (const Run& run : runs) {
+        blocks.emplace_back(Heading{run.label, true});
+        blocks.emplace_back(Paragraph{origin_of(*run.session), Tone::muted});
+        add_notes(blocks, run.session->title + "\n" + run.session->notes);
+        blocks.emplace_back(Paragraph{verdict(*run.session, *run.diagnosis)});
+        if (wording.with_plots) {
+            add_timeline(blocks, "Sensors", *run.session, *run.diagnosis);
+        }
+    }
+    blocks.emplace_back(Heading{"Method"});
+    blocks.emplace_back(Paragraph{sampling_text});
+    blocks.emplace_back(Paragraph{judging_text});
+    add_table(blocks, methods_table(comparison.sides));
+    blocks.emplace_back(Heading{runs.size() == 1 ? "To repeat the run" : "To repeat the runs"});
+    for (const Run& run : runs) {
+        blocks.emplace_back(Paragraph{run.label + ":", Tone::muted});
+        blocks.emplace_back(ShellCommand{command_of(*run.session)});
+    }
+    add_section(blocks, {"All points in common"}, [&] { add_compared_points(blocks, comparison); });
+    return document;
+}
+
+} // namespace gpuwb

@@ -1,0 +1,157 @@
+#include "core/reports/export.hpp"
+
+#include "core/model/errors.hpp"
+#include "core/model/text.hpp"
+#include "core/reports/anonymous.hpp"
+#include "core/reports/contents.hpp"
+#include "core/reports/csv.hpp"
+#include "core/reports/drawing_job.hpp"
+#include "core/reports/markdown.hpp"
+#include "core/storage/session_file.hpp"
+#include "core/system/files.hpp"
+#include "core/system/process.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double longest_drawing_s = 600;
+constexpr const char* other_formats = "export to .md or .csv, which need nothing more";
+
+bool is_comparison(const Export& job) {
+    return job.sessions.size() > 1 || job.chosen;
+}
+
+Comparison comparison_of(const Export& job) {
+    std::vector<Side> sides = sides_of(job.sessions);
+    if (job.chosen) {
+        std::vector<Side> kept;
+        for (const ChosenSide& chosen : *job.chosen) {
+            std::ranges::copy_if(sides, std::back_inserter(kept), [&](const Side& side) {
+                return side.source == chosen.source && side.device == chosen.device;
+            });
+        }
+        sides = std::move(kept);
+    }
+    Comparison comparison = compare(std::move(sides));
+    if (comparison.pairings.empty()) {
+        throw InputError("there is nothing to compare: it takes two measured devices");
+    }
+    return comparison;
+}
+
+void make_anonymous(Export& job) {
+    Anonymiser anonymiser;
+    for (const NamedSession& named : job.sessions) {
+        anonymiser.learn(*named.session);
+    }
+    std::size_t number = 0;
+    for (NamedSession& named : job.sessions) {
+        // Files are often named after their host.
+        named = {std::make_shared<const Session>(anonymiser.session(*named.session)),
+                 fmt::format("run {}", ++number)};
+    }
+    for (std::optional<std::string>* text : {&job.title, &job.notes}) {
+        if (text->has_value()) {
+            *text = anonymiser.text(**text);
+        }
+    }
+}
+
+std::string csv_of(const Export& job) {
+    if (is_comparison(job)) {
+        return results_csv(comparison_of(job), job.sessions);
+    }
+    const Session& session = *job.sessions.front().session;
+    return session.watch ? readings_csv(session)
+                         : results_csv({.sides = sides_of(job.sessions)}, job.sessions);
+}
+
+void save_copy(const Export& job) {
+    if (is_comparison(job)) {
+        throw InputError("a .gpuwb file holds one session, not a comparison; export each on its own");
+    }
+    Session session = *job.sessions.front().session;
+    session.title = job.title.value_or(session.title);
+    session.notes = job.notes.value_or(session.notes);
+    save_session(session, job.file);
+}
+
+void have_drawn(const Export& job, const std::stop_token& stop) {
+    const std::filesystem::path program = program_folder() / drawing_program;
+    if (std::error_code error; !std::filesystem::exists(program, error)) {
+        throw InputError(
+            fmt::format("HTML and PDF are drawn by {}, which is missing. Install the gpu-workbench "
+                        "package, which needs no display for this, or {}",
+                        program.string(), other_formats));
+    }
+    try {
+        // The path is made absolute so that it cannot pass for an option.
+        Process process({program.string(), std::filesystem::absolute(job.file).string()},
+                        encode_drawing_job(job));
+        std::string refusal;
+        for (const Stopwatch watch; !process.output_ended();) {
+            if (stop.stop_requested() || watch.seconds() > longest_drawing_s) {
+                throw InputError(fmt::format("{} was not written: drawing it {}", job.file.string(),
+                                             stop.stop_requested() ? "was stopped" : "took too long"));
+            }
+            refusal = process.read_line(50ms).value_or(refusal);
+        }
+        if (const std::string ending = process.end(10s); ending != "exit code 0") {
+            throw InputError(
+                !refusal.empty()
+                    ? refusal
+                    : fmt::format("{} failed ({}): {}. Install the gpu-workbench package anew, or {}",
+                                  drawing_program, ending, trim(process.error_tail()), other_formats));
+        }
+    } catch (const std::system_error& error) {
+        throw InputError(error.what());
+    }
+}
+
+} // namespace
+
+ReportFormat format_of(const std::filesystem::path& file) {
+    const std::string extension = lowercase(file.extension().string());
+    const std::string name = extension == ".htm"        ? "html"
+                             : extension == ".markdown" ? "md"
+                                                        : extension.substr(extension.empty() ? 0 : 1);
+    if (const auto format = from_name<ReportFormat>(name)) {
+        return *format;
+    }
+    throw InputError(fmt::format("cannot tell a format from the name {}; end it in .{}", file.string(),
+                                 join(all_names<ReportFormat>(), ", .")));
+}
+
+Document document_of(const Export& job, bool with_plots) {
+    const Wording wording{job.title, job.notes, with_plots};
+    return is_comparison(job) ? comparison_document(comparison_of(job), wording)
+                              : session_document(job.sessions.at(0), wording);
+}
+
+void export_report(Export job, const std::stop_token& stop) {
+    const ReportFormat format = format_of(job.file);
+    if (job.sessions.empty()) {
+        throw InputError("there is no session to export");
+    }
+    check_writable(job.file);
+    if (job.anonymous) {
+        make_anonymous(job);
+    }
+    switch (format) {
+    case ReportFormat::md:
+        return write_atomically(job.file, markdown_of(document_of(job, false)));
+    case ReportFormat::csv:
+        return write_atomically(job.file, csv_of(job));
+    case ReportFormat::gpuwb:
+        return save_copy(job);
+    case ReportFormat::html:
+    case ReportFormat::pdf:
+        return have_drawn(job, stop);
+    }
+}
+
+} // namespace gpuwb

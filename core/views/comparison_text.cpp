@@ -1,0 +1,274 @@
+#include "core/views/comparison_text.hpp"
+
+#include "core/model/text.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gpuwb {
+namespace {
+
+double ratio_of(const Contrast& contrast) {
+    return contrast.judgement.speed.value_or(Speed{}).ratio;
+}
+
+bool differs(const Contrast& contrast) {
+    return contrast.judgement.change == Change::faster || contrast.judgement.change == Change::slower;
+}
+
+/// 1 or more, whichever side is ahead.
+double gap_of(double ratio) {
+    return std::max(ratio, 1 / ratio);
+}
+
+std::string factor(double ratio) {
+    return ratio < 0.1 ? "1/" + format_tick(1 / ratio, Unit::count) : format_quantity(ratio, Unit::ratio);
+}
+
+/// "a, b and c".
+std::string listed(std::vector<std::string> items) {
+    if (items.size() < 2) {
+        return join(items);
+    }
+    const std::string last = std::move(items.back());
+    items.pop_back();
+    return join(items) + " and " + last;
+}
+
+/// The headlines that differ, the largest gap first.
+std::vector<const Contrast*> differences_in(const Pairing& pairing) {
+    std::vector<const Contrast*> found;
+    for (const Contrast& headline : pairing.headlines) {
+        if (differs(headline)) {
+            found.push_back(&headline);
+        }
+    }
+    std::ranges::stable_sort(found, std::greater{},
+                             [](const Contrast* headline) { return gap_of(ratio_of(*headline)); });
+    return found;
+}
+
+bool hosts_differ(const Side& a, const Side& b) {
+    return a.session->host.name != b.session->host.name || a.session->host.cpu != b.session->host.cpu;
+}
+
+std::string by_limits(const Contrast& headline, const Limit& before, const Limit& after) {
+    const double limits = after.value / before.value;
+    const auto text = [&](const Limit& limit) { return format_quantity(limit.value, headline.unit); };
+    if (gap_of(limits) < least_effect) {
+        return fmt::format(" The hardware's limit does not explain it: {} allows both about {}.", after.name,
+                           text(after));
+    }
+    const std::string names = before.name == after.name ? after.name : after.name + " against " + before.name;
+    const bool follows =
+        gap_of(ratio_of(headline) / limits) <= 1.15 && (limits > 1) == (ratio_of(headline) > 1);
+    const std::string figures = fmt::format("{}{} ({}: {} against {})", factor(gap_of(limits)),
+                                            follows      ? ""
+                                            : limits > 1 ? " faster"
+                                                         : " slower",
+                                            names, text(after), text(before));
+    return follows ? fmt::format(" That follows the ratio of their limits, {}.", figures)
+                   : fmt::format(" Their limits alone would give {}.", figures);
+}
+
+/// Empty, or sentences that each start with a space.
+std::string explanation(const Side& baseline, const Side& other, const Contrast& headline) {
+    if (headline.other_code) {
+        return " Different code ran on the two, so the gap is not the hardware's alone.";
+    }
+    const auto before = headline.baseline.value_or(Entry{}).limit;
+    const auto after = headline.other.value_or(Entry{}).limit;
+    std::string text = before && after ? by_limits(headline, *before, *after) : "";
+    const Params& params = other.session->results[headline.other.value_or(Entry{}).result].point.params;
+    const bool involves_host = params.contains("memory") || headline.metric == "round_trip";
+    const bool limits_differ = before && after && gap_of(after->value / before->value) >= least_effect;
+    if (involves_host && !limits_differ) {
+        text += hosts_differ(baseline, other) ? " It also depends on the host, and the hosts differ."
+                                              : " It also depends on the host and the driver.";
+    }
+    return text;
+}
+
+std::string figures_of(const Contrast& contrast) {
+    const auto text = [&](const std::optional<Entry>& entry) {
+        return format_quantity(entry.value_or(Entry{}).value.value_or(0), contrast.unit);
+    };
+    const bool unshared = contrast.conditions.find(" against ") != std::string::npos;
+    return fmt::format("{} against {}{}", text(contrast.other), text(contrast.baseline),
+                       unshared ? ", at " + contrast.conditions : "");
+}
+
+/// Work per joule and a slowdown are better or worse, not faster or slower.
+std::string gap_text(const Contrast& contrast) {
+    if (contrast.unit != Unit::flop_per_joule && contrast.unit != Unit::ratio) {
+        return change_text(contrast.judgement);
+    }
+    return factor(gap_of(ratio_of(contrast))) + (ratio_of(contrast) > 1 ? " better" : " worse");
+}
+
+template <class Counted>
+std::string counts_of(const Counted& counted_in) {
+    std::vector<std::string> parts;
+    for (const Change change : {Change::faster, Change::slower, Change::same, Change::inconclusive}) {
+        if (const std::size_t count = counted_in.count(change); count > 0) {
+            parts.push_back(
+                fmt::format("{} {}{}", count, change == Change::same ? "the " : "", name_of(change)));
+        }
+    }
+    return listed(parts);
+}
+
+std::size_t count_points(const Pairing& pairing, bool (*holds)(const Judgement&)) {
+    return std::ranges::count_if(pairing.points, holds, &Contrast::judgement);
+}
+
+bool has_failed(const Judgement& judgement) {
+    return judgement.regression && !judgement.speed;
+}
+
+bool is_disturbed(const Judgement& judgement) {
+    return judgement.disturbed;
+}
+
+std::string caveats(const Comparison& comparison, const Pairing& pairing) {
+    std::string text;
+    if (const std::size_t failed = count_points(pairing, has_failed); failed > 0) {
+        text += fmt::format(" {} that the baseline ran failed.", counted(failed, "point"));
+    }
+    if (const std::size_t disturbed = count_points(pairing, is_disturbed); disturbed > 0) {
+        text += fmt::format(" {} {} disturbed on one side or both, and cannot count as a regression.",
+                            counted(disturbed, "point"), disturbed == 1 ? "was" : "were");
+    }
+    if (comparison.sides[pairing.baseline].session->request.sensors_off ||
+        comparison.sides[pairing.other].session->request.sensors_off) {
+        text += " The sensors were off, so a disturbance would have gone unseen.";
+    }
+    if (comparison.sides[pairing.baseline].session->product_version !=
+        comparison.sides[pairing.other].session->product_version) {
+        text += " Different releases of GPU Workbench made the two, and may have measured differently.";
+    }
+    return text;
+}
+
+std::string paragraph(const Comparison& comparison, const Pairing& pairing) {
+    const std::size_t compared = pairing.points.size() - pairing.count(Change::not_comparable);
+    std::string text =
+        pairing_text(comparison, pairing) + ": " +
+        (compared == 0 ? "no point was measured on both."
+                       : fmt::format("of {} in common, {}.", counted(compared, "point"), counts_of(pairing)));
+    std::vector<const Contrast*> largest = differences_in(pairing);
+    largest.resize(std::min<std::size_t>(largest.size(), comparison.pairings.size() == 1 ? 3 : 2));
+    std::string last_reason;
+    for (const Contrast* headline : largest) {
+        const std::string reason =
+            explanation(comparison.sides[pairing.baseline], comparison.sides[pairing.other], *headline);
+        text += fmt::format(" {} is {} ({}).{}", headline->title, gap_text(*headline), figures_of(*headline),
+                            reason == last_reason && !reason.empty() ? " The same goes for this." : reason);
+        last_reason = reason;
+    }
+    std::vector<std::string> alike;
+    for (const Contrast& headline : pairing.headlines) {
+        if (headline.judgement.change == Change::same) {
+            alike.push_back(headline.title);
+        }
+    }
+    if (!alike.empty()) {
+        text += fmt::format(" {} {} the same.", listed(alike), alike.size() == 1 ? "is" : "are");
+    }
+    return text + caveats(comparison, pairing);
+}
+
+/// For hardware that differs, where nobody expects the same figures.
+std::string largest_difference(const Comparison& comparison) {
+    for (const Pairing& pairing : comparison.pairings) {
+        if (const auto found = differences_in(pairing); !found.empty()) {
+            return fmt::format("{} differs most from {} in {}: {}. ", comparison.sides[pairing.other].label,
+                               comparison.sides[pairing.baseline].label, found.front()->title,
+                               gap_text(*found.front()));
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::string change_text(const Judgement& judgement) {
+    if (!judgement.speed) {
+        return judgement.regression ? "failed" : "not comparable";
+    }
+    const double ratio = judgement.speed->ratio;
+    return judgement.change == Change::faster || judgement.change == Change::slower
+               ? fmt::format("{} {}", factor(gap_of(ratio)), name_of(judgement.change))
+               : fmt::format("{} ({})", name_of(judgement.change), factor(ratio));
+}
+
+std::string pairing_text(const Comparison& comparison, const Pairing& pairing) {
+    return comparison.sides[pairing.other].label + " against " + comparison.sides[pairing.baseline].label;
+}
+
+std::string sentence(const Comparison& comparison, const Pairing& pairing, const Contrast& headline) {
+    const Side& baseline = comparison.sides[pairing.baseline];
+    const Side& other = comparison.sides[pairing.other];
+    if (differs(headline)) {
+        return fmt::format("{} is {} on {} than on {} ({}).{}", headline.title, gap_text(headline),
+                           other.label, baseline.label, figures_of(headline),
+                           explanation(baseline, other, headline));
+    }
+    const Change change = headline.judgement.change;
+    return fmt::format("{} {} on {} and {} ({}){}.", headline.title,
+                       change == Change::same           ? "is the same"
+                       : change == Change::inconclusive ? "cannot be told apart"
+                                                        : "cannot be compared",
+                       other.label, baseline.label, figures_of(headline),
+                       headline.judgement.reason.empty() ? "" : ": " + headline.judgement.reason);
+}
+
+std::vector<std::string> sentences(const Comparison& comparison) {
+    std::vector<std::string> paragraphs;
+    std::set<std::size_t> paired;
+    for (const Pairing& pairing : comparison.pairings) {
+        paragraphs.push_back(paragraph(comparison, pairing));
+        paired.insert({pairing.baseline, pairing.other});
+    }
+    std::vector<std::string> alone;
+    for (std::size_t i = 0; i < comparison.sides.size(); ++i) {
+        if (!paired.contains(i)) {
+            alone.push_back(comparison.sides[i].label);
+        }
+    }
+    if (!alone.empty() && !paired.empty()) {
+        paragraphs.push_back(fmt::format("{} {} no counterpart, and no ratios.", listed(alone),
+                                         alone.size() == 1 ? "has" : "have"));
+    }
+    return paragraphs;
+}
+
+std::string verdict(const Comparison& comparison) {
+    if (comparison.pairings.empty()) {
+        return "There is nothing to compare: it takes two measured devices.";
+    }
+    const std::size_t regressions = comparison.regressions();
+    const std::string counts =
+        comparison.compared() == 0
+            ? "No point was measured on both sides."
+            : fmt::format("Of {} compared, {}.", counted(comparison.compared(), "point"),
+                          counts_of(comparison));
+    const bool one_model = std::ranges::all_of(comparison.pairings, [&](const Pairing& pairing) {
+        const Side& baseline = comparison.sides[pairing.baseline];
+        const Side& other = comparison.sides[pairing.other];
+        return same_model(baseline, other) && baseline.source != other.source;
+    });
+    if (!one_model) {
+        return largest_difference(comparison) + counts;
+    }
+    if (regressions > 0) {
+        return fmt::format("{} regressed. {}", counted(regressions, "point"), counts);
+    }
+    const bool mostly_open = 2 * comparison.count(Change::inconclusive) > comparison.compared();
+    return comparison.compared() == 0 ? counts
+           : mostly_open              ? "No regression is shown, but most points are inconclusive. " + counts
+                                      : "No regression. " + counts;
+}
+
+} // namespace gpuwb

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/views/comparison.hpp"
+
+// A comparison in words.
+namespace gpuwb {
+
+/// "1.43× faster", "same (1.01×)", "not comparable".
+std::string change_text(const Judgement& judgement);
+
+/// "H200 CUDA against H100 CUDA".
+std::string pairing_text(const Comparison& comparison, const Pairing& pairing);
+
+/// One headline, with what explains it: "Device read is 1.43× faster on H200 CUDA than on H100 CUDA, ...".
+std::string sentence(const Comparison& comparison, const Pairing& pairing, const Contrast& headline);
+
+/// A short paragraph for each pairing, and one for any sides that have no counterpart.
+std::vector<std::string> sentences(const Comparison& comparison);
+
+/// The whole in a sentence or two.
+std::string verdict(const Comparison& comparison);
+
+} // namespace gpuwb

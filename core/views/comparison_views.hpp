@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/views/chart.hpp"
+#include "core/views/comparison.hpp"
+#include "core/views/table.hpp"
+
+// A comparison's tables and charts. No table fills `results`, since its rows are of several sessions.
+namespace gpuwb {
+
+/// A row for each trait in which some sides differ, and a column for each side.
+Table differences_table(const Comparison& comparison);
+/// The same for one pairing.
+Table differences_table(const Comparison& comparison, const Pairing& pairing);
+/// The traits in which no sides differ.
+Table likenesses_table(const Comparison& comparison);
+/// Every trait that is known.
+Table conditions_table(const Comparison& comparison);
+
+/// With several pairings, these start with a column that names them.
+Table headlines_table(const Comparison& comparison);
+/// The points that both sides of a pairing have.
+Table points_table(const Comparison& comparison, const std::string& test);
+
+/// For some of one pairing's headlines or points. Points are given with their test.
+Table contrasts_table(const Comparison& comparison, const Pairing& pairing,
+                      const std::vector<const Contrast*>& contrasts, bool points);
+
+/// The tests that any side has results of.
+std::vector<std::string> tests_in(const Comparison& comparison);
+
+/// The headlines' ratios as bars.
+Chart ratio_chart(const Comparison& comparison);
+constexpr const char* ratio_caption = "Right of the dashed line is faster than the baseline. A thin line "
+                                      "spans what noise and run-to-run variation "
+                                      "allow; a pale bar's crosses 1×. Hollow bars were disturbed.";
+
+/// Every side's curves in one chart.
+Chart make_chart(const Comparison& comparison, const Experiment& experiment, const View& view);
+
+} // namespace gpuwb

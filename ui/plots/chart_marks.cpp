@@ -1,0 +1,220 @@
+// ChartPlot's lines, bars, cells and rings.
+#include "ui/plots/chart_plot.hpp"
+#include "ui/style/widgets.hpp"
+
+#include <qcustomplot.h>
+
+namespace gpuwb::ui {
+namespace {
+
+constexpr std::array markers{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
+                             QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
+                             QCPScatterStyle::ssTriangleInverted};
+constexpr std::array dashes{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
+/// Qt takes many times as long over a line that is wider than a pixel.
+constexpr std::size_t most_points_in_a_wide_line = 1000;
+
+QColor color_of(const Series& series, const Theme& theme) {
+    const QColor color = theme.device(series.device);
+    const auto pale = [](int full, int surface) { return (2 * full + 3 * surface) / 5; };
+    return series.baseline
+               ? QColor(pale(color.red(), theme.surface.red()), pale(color.green(), theme.surface.green()),
+                        pale(color.blue(), theme.surface.blue()))
+               : color;
+}
+
+} // namespace
+
+void ChartPlot::draw_line(const Series& series, const Theme& theme) {
+    const QColor color = color_of(series, theme);
+    const bool shown = !hidden_.contains(series.label);
+    const auto add_graph = [&](double ChartPoint::* value, const QPen& pen,
+                               const std::function<bool(const ChartPoint&)>& only = {}) {
+        QCPGraph* graph = plot().addGraph();
+        graph->setPen(pen);
+        graph->setVisible(shown);
+        graph->setLayer(series.baseline ? "baseline" : "main");
+        for (const ChartPoint& point : series.points) {
+            if (!only || only(point)) {
+                graph->addData(point.x, point.*value);
+            }
+        }
+        return graph;
+    };
+    if (chart_.kind == ViewKind::sweep) {
+        QCPGraph* band = add_graph(&ChartPoint::high, Qt::NoPen);
+        band->setBrush(with_alpha(color, chart_.series.size() > 2 ? 28 : 45));
+        band->setChannelFillGraph(add_graph(&ChartPoint::low, Qt::NoPen));
+    } else if (!series.points.empty() && is_ringed(series.points.front())) {
+        add_graph(&ChartPoint::y, QPen(with_alpha(theme.text, 50), 7 * scale()))
+            ->setLineStyle(chart_.kind == ViewKind::distribution ? QCPGraph::lsStepCenter : QCPGraph::lsLine);
+    }
+
+    const double thickness = series.points.size() > most_points_in_a_wide_line ? 1 : 2 * scale();
+    QCPGraph* line =
+        add_graph(&ChartPoint::y, QPen(color, thickness, dashes.at(series.variant % dashes.size())));
+    line->setName(legend_text(series));
+    line->setProperty("series", qt(series.label));
+    line->addToLegend();
+    plot().legend->itemWithPlottable(line)->setTextColor(shown ? theme.text : with_alpha(theme.muted, 110));
+    if (chart_.kind == ViewKind::distribution) {
+        line->setLineStyle(QCPGraph::lsStepCenter);
+        line->setBrush(with_alpha(color, 45));
+        return;
+    }
+    if (chart_.kind == ViewKind::timeline) {
+        return;
+    }
+    const auto marker = [&](const QColor& fill) {
+        return QCPScatterStyle(markers.at(series.variant % markers.size()), QPen(color, 1.5 * scale()), fill,
+                               (series.baseline ? 6 : 8) * scale());
+    };
+    line->setScatterStyle(marker(color));
+    add_graph(&ChartPoint::y, Qt::NoPen, &ChartPoint::flagged)->setScatterStyle(marker(theme.surface));
+    if (!ringed_.empty()) {
+        add_graph(&ChartPoint::y, Qt::NoPen, [this](const ChartPoint& point) { return is_ringed(point); })
+            ->setScatterStyle(
+                {QCPScatterStyle::ssCircle, QPen(theme.text, 1.5 * scale()), Qt::NoBrush, 20 * scale()});
+    }
+}
+
+QString ChartPlot::bar_text(const ChartPoint& point) const {
+    const auto text = [this](double value) { return qt(format_quantity(value, chart_.y.unit)); };
+    const QString interval = chart_.reference ? " (" + text(point.low) + " to " + text(point.high) + ")" : "";
+    return point.label.empty() ? text(point.y) + interval : plain(point.label);
+}
+
+bool ChartPlot::rows_fit(std::size_t rows) const {
+    return zoomed_ || static_cast<int>(rows) * fontMetrics().ascent() < height() - 3 * fontMetrics().height();
+}
+
+void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
+    const QColor color = color_of(series, theme);
+    const double half = std::min(0.35, 0.07 * static_cast<double>(chart_.x.ticks.size()));
+    const double start = chart_.reference.value_or(across_.first);
+    for (const ChartPoint& point : series.points) {
+        auto* bar = new QCPItemRect(&plot());
+        bar->topLeft->setCoords(start, point.x - half);
+        bar->bottomRight->setCoords(point.y, point.x + half);
+        bar->setPen(QPen(color, 1.5 * scale()));
+        const bool no_effect =
+            chart_.reference && point.low <= chart_.reference && chart_.reference <= point.high;
+        bar->setBrush(point.flagged ? theme.surface : with_alpha(color, no_effect ? 70 : 255));
+        auto* spread = new QCPItemLine(&plot());
+        spread->start->setCoords(point.low, point.x);
+        spread->end->setCoords(point.high, point.x);
+        spread->setPen(QPen(theme.text, scale()));
+        if (is_ringed(point)) {
+            frame({start, point.x - half - 0.08}, {point.y, point.x + half + 0.08}, theme);
+        }
+        if (!rows_fit(chart_.x.ticks.size())) {
+            continue;
+        }
+        add_text(bar_text(point), theme.text, Qt::AlignLeft | Qt::AlignVCenter)
+            .position->setCoords(std::max(point.high, chart_.reference.value_or(0)), point.x);
+    }
+}
+
+void ChartPlot::draw_stack(const Series& series, const Theme& theme) {
+    int alpha = 30;
+    double text_at = -0.3;
+    for (const ChartPoint& point : series.points) {
+        auto* segment = new QCPItemRect(&plot());
+        segment->topLeft->setCoords(point.low, point.x - 0.4);
+        segment->bottomRight->setCoords(point.high, point.x + 0.4);
+        segment->setPen(QPen(is_ringed(point) ? theme.text : color_of(series, theme),
+                             is_ringed(point) ? 2 * scale() : scale()));
+        segment->setBrush(with_alpha(color_of(series, theme), std::exchange(alpha, alpha + 45)));
+        // Each name has a line of its own, since a segment can be narrower than it.
+        add_text(qt(point.label + ": " + format_quantity(point.y, chart_.y.unit)), theme.text,
+                 Qt::AlignLeft | Qt::AlignVCenter)
+            .position->setCoords(point.low, point.x + std::exchange(text_at, text_at + 0.3));
+    }
+}
+
+void ChartPlot::draw_heat_map(const Theme& theme) {
+    ChartAxis rows;
+    for (const Series& series : chart_.series) {
+        rows.ticks[static_cast<double>(rows.ticks.size())] = series.label;
+    }
+    style_axis(*plot().yAxis, rows, theme);
+    plot().yAxis->setRangeReversed(true);
+    across_ = {-0.5, static_cast<double>(chart_.x.ticks.size()) - 0.5};
+    upward_ = {-0.5, static_cast<double>(rows.ticks.size()) - 0.5};
+    for (const auto& [axis, range] : {std::pair(plot().xAxis, across_), std::pair(plot().yAxis, upward_)}) {
+        axis->grid()->setVisible(false);
+        if (!zoomed_) {
+            axis->setRange(range.first, range.second);
+        }
+    }
+    const bool text_fits = rows_fit(rows.ticks.size());
+    double row = 0;
+    for (const Series& series : chart_.series) {
+        for (const ChartPoint& point : series.points) {
+            auto* cell = new QCPItemRect(&plot());
+            cell->topLeft->setCoords(point.x - 0.5, row - 0.5);
+            cell->bottomRight->setCoords(point.x + 0.5, row + 0.5);
+            cell->setPen(QPen(theme.surface));
+            // Half the best speed, or less, is the darkest.
+            cell->setBrush(with_alpha(
+                theme.bad, 12 + static_cast<int>(320 * std::clamp(1 - point.share_of_best, 0.0, 0.5))));
+            if (is_ringed(point)) {
+                frame({point.x - 0.48, row - 0.44}, {point.x + 0.48, row + 0.44}, theme);
+            }
+            if (text_fits) {
+                add_text(qt((point.flagged ? "○ " : "") + format_quantity(point.y, chart_.y.unit)),
+                         theme.text, Qt::AlignCenter)
+                    .position->setCoords(point.x, row);
+            }
+        }
+        ++row;
+    }
+}
+
+void ChartPlot::draw_limits(const Theme& theme) {
+    if (chart_.reference && !chart_.series.empty()) {
+        auto* line = new QCPItemStraightLine(&plot());
+        line->point1->setCoords(*chart_.reference, 0); // only bars have one, and they lie on their side
+        line->point2->setCoords(*chart_.reference, 1);
+        line->setPen(QPen(theme.text, scale(), Qt::DashLine));
+    }
+    std::vector<Limit> limits = chart_.limits;
+    std::ranges::sort(limits, std::greater{}, &Limit::value);
+    const QCPRange range = y_axis().range();
+    const auto share_of = [&](double value) {
+        return chart_.y.log ? std::log(value) / std::log(range.upper / range.lower) : value / range.size();
+    };
+    // A label stands above its line, or below it if the one before is in the way.
+    const double line_share = 1.7 * fontMetrics().height() / height();
+    double free_below = std::numeric_limits<double>::max();
+    for (const Limit& limit : limits) {
+        const bool above = share_of(limit.value) + line_share <= free_below;
+        const bool crowded = !above && share_of(limit.value) > free_below + line_share / 10;
+        free_below = share_of(limit.value) - (above ? 0 : line_share);
+        auto* line = new QCPItemStraightLine(&plot());
+        line->point1->setCoords(1, limit.value);
+        line->point2->setCoords(2, limit.value);
+        line->setPen(QPen(theme.muted, scale(), Qt::DashLine));
+        const QString text =
+            plain("Limit of " + limit.name + ": " + format_quantity(limit.value, chart_.y.unit));
+        QCPItemPosition& position =
+            *add_text(text, theme.muted,
+                      (crowded ? Qt::AlignRight : Qt::AlignLeft) | (above ? Qt::AlignBottom : Qt::AlignTop))
+                 .position;
+        position.setTypeX(QCPItemPosition::ptAxisRectRatio);
+        position.setCoords(crowded ? 1 : 0, limit.value);
+    }
+}
+
+bool ChartPlot::is_ringed(const ChartPoint& point) const {
+    return point.result && ringed_.contains(*point.result);
+}
+
+void ChartPlot::frame(const QPointF& from, const QPointF& to, const Theme& theme) {
+    auto* frame = new QCPItemRect(&plot());
+    frame->topLeft->setCoords(from);
+    frame->bottomRight->setCoords(to);
+    frame->setPen(QPen(theme.text, 2 * scale()));
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,91 @@
+// ChartPlot's menu, and the files that it writes.
+#include "core/model/errors.hpp"
+#include "core/reports/csv.hpp"
+#include "core/system/files.hpp"
+#include "ui/plots/chart_plot.hpp"
+#include "ui/style/widgets.hpp"
+
+#include <QBuffer>
+#include <QClipboard>
+#include <QContextMenuEvent>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QMimeData>
+#include <QPushButton>
+
+namespace gpuwb::ui {
+namespace {
+
+constexpr double image_pixel_ratio = 2;
+
+std::string png_of(const QImage& image) {
+    QBuffer buffer;
+    buffer.open(QIODevice::WriteOnly);
+    image.save(&buffer, "PNG");
+    return buffer.data().toStdString();
+}
+
+} // namespace
+
+void ChartPlot::save(const QString& file) {
+    const QString extension = QFileInfo(file).suffix().toLower();
+    if (extension != "png" && extension != "svg" && extension != "csv") {
+        throw InputError("cannot tell a format from the name " + file.toStdString() +
+                         "; end it in .png, .svg or .csv");
+    }
+    write_atomically(file.toStdString(), extension == "png"   ? png_of(image(image_pixel_ratio))
+                                         : extension == "svg" ? svg()
+                                                              : chart_csv(chart_));
+}
+
+void ChartPlot::ask_where_to_save(const QString& extension) {
+    auto* dialog = new QFileDialog(this, "Save the plot", "plot." + extension,
+                                   QString("%1 (*.%2)").arg(extension.toUpper(), extension));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(extension);
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
+        try {
+            save(file);
+        } catch (const InputError& error) {
+            auto* notice = new QPushButton(this);
+            notice->setObjectName("plot-error");
+            notice->setText(fontMetrics()
+                                .elidedText(capitalised(plain(error.what())), Qt::ElideMiddle, width() - 60)
+                                .replace("&", "&&"));
+            notice->setToolTip("Click to dismiss");
+            connect(notice, &QPushButton::clicked, notice, &QObject::deleteLater);
+            notice->show();
+        }
+    });
+    dialog->open();
+}
+
+void ChartPlot::contextMenuEvent(QContextMenuEvent* event) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("&Reset view", this, &ChartPlot::reset_view);
+    menu->addSeparator();
+    menu->addAction("&Copy image", this,
+                    [this] { QGuiApplication::clipboard()->setImage(image(image_pixel_ratio)); });
+    menu->addAction("Copy as SV&G", this, [this] {
+        auto* copied = new QMimeData;
+        const QByteArray text = QByteArray::fromStdString(svg());
+        copied->setData("image/svg+xml", text);
+        copied->setText(QString::fromUtf8(text));
+        QGuiApplication::clipboard()->setMimeData(copied);
+    });
+    menu->addAction("Copy &data", this,
+                    [this] { QGuiApplication::clipboard()->setText(qt(chart_csv(chart_))); });
+    menu->addSeparator();
+    menu->addAction("Save as &PNG…", this, [this] { ask_where_to_save("png"); });
+    menu->addAction("Save as &SVG…", this, [this] { ask_where_to_save("svg"); });
+    menu->addAction("Save as CS&V…", this, [this] { ask_where_to_save("csv"); });
+    for (QAction* action : menu->actions()) {
+        action->setEnabled(!chart_.series.empty());
+    }
+    menu->popup(event->globalPos());
+}
+
+} // namespace gpuwb::ui
