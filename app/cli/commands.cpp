@@ -1,6 +1,7 @@
 #include "app/cli/commands.hpp"
 
 #include "app/cli/measuring.hpp"
+#include "app/cli/page.hpp"
 #include "app/cli/text_report.hpp"
 #include "core/diagnosis/diagnosis.hpp"
 #include "core/experiments/plan.hpp"
@@ -24,22 +25,21 @@ namespace {
 
 /// Oldest first, so that the newest stay on the screen.
 std::string history_text(const std::vector<HistoryEntry>& entries) {
-    std::vector<std::string> lines;
+    Page page;
     for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
         std::vector<std::string> heading{entry->started, entry->title, join(entry->devices),
                                          entry->host.empty() ? "" : "on " + entry->host,
                                          entry->recovered ? "(recovered from its journal)" : ""};
         std::erase(heading, "");
-        lines.push_back(printable(heading.empty() ? "Unreadable" : join(heading, "  ")));
-        lines.push_back(printable(entry->problem.empty()
-                                      ? fmt::format("  {}: {}", join(entry->tests), entry->verdict)
-                                      : "  " + entry->problem));
-        lines.push_back(printable("  " + entry->file) + "\n");
+        page.line(heading.empty() ? "Unreadable" : join(heading, "  "));
+        page.paragraph("  ",
+                       entry->problem.empty() ? join(entry->tests) + ": " + entry->verdict : entry->problem);
+        page.line("  " + entry->file);
+        page.line();
     }
-    lines.push_back(
-        printable(fmt::format("{} in {}{}", counted(entries.size(), "run"), kept_runs_folder().string(),
-                              entries.empty() ? "" : "; gpuwb show FILE prints one")));
-    return join(lines, "\n");
+    page.line(fmt::format("{} in {}{}", counted(entries.size(), "run"), kept_runs_folder().string(),
+                          entries.empty() ? "" : "; gpuwb show FILE prints one"));
+    return page.text();
 }
 
 int devices_of_several(const std::vector<Supervisor>& supervisors, bool json) {

@@ -1,5 +1,7 @@
 #include "app/cli/measuring.hpp"
 
+#include "app/cli/comparing.hpp"
+#include "app/cli/page.hpp"
 #include "app/cli/progress_bar.hpp"
 #include "core/diagnosis/diagnosis.hpp"
 #include "core/model/errors.hpp"
@@ -118,10 +120,23 @@ void offer_rerun(const Part& part) {
                      shell_words(words)));
 }
 
+/// The comparison, after each machine's own verdict, in which its failures and warnings show.
+void print_comparison(const std::vector<Part>& parts, bool json) {
+    std::vector<NamedSession> sessions;
+    Page verdicts;
+    for (const Part& part : parts) {
+        sessions.push_back({part.session, part.name});
+        verdicts.paragraph(part.name + ": ", verdict(*part.session, diagnose(*part.session)));
+    }
+    print((json ? "" : verdicts.text() + "\n\n") + comparison_output(sessions, json));
+}
+
 void report(std::vector<Part> parts, bool json) {
     std::erase_if(parts, [](const Part& part) { return !part.session; });
-    for (const Part& part : parts) {
-        print_session(*part.session, json);
+    if (parts.size() == 1) {
+        print_session(*parts.front().session, json);
+    } else if (parts.size() > 1) {
+        print_comparison(parts, json);
     }
     std::ranges::for_each(parts, offer_rerun);
 }

@@ -165,6 +165,8 @@ TEST_F(OverSsh, SeveralHostsGiveASessionEachAndOneThatFailsStopsNoOther) {
     EXPECT_THAT(statuses(scratch / "run-lab.gpuwb"), ElementsAre("ok", "ok"));
     EXPECT_THAT(statuses(scratch / "run-lab-2.gpuwb"), ElementsAre("ok", "ok"));
     EXPECT_EQ(history().size(), 2);
+    EXPECT_THAT(ran.out, AllOf(HasSubstr("lab-2: 2 points measured and verified"), HasSubstr("(lab)"),
+                               HasSubstr("(lab-2)")));
 }
 
 class ViaLauncher : public CommandLine {
@@ -200,6 +202,16 @@ TEST_F(ViaLauncher, AQueuedOneCanWithdrawItsJobHoweverTheCallerEnds) {
         EXPECT_TRUE(eventually([&] { return !any_process_left(); }));
         EXPECT_FALSE(fs::exists(scratch / "launcher.job"));
     }
+}
+
+TEST_F(ViaLauncher, SeveralRunAtOnceIntoOneComparison) {
+    // Neither starts gpuwb until the other has been started too. Each stands for a machine with its own lock.
+    const std::string via = launcher(R"(: > "$0.$1"; until [ -e "$0.a" ] && [ -e "$0.b" ]; do sleep 0.1; done
+                                        export GPUWB_LOCK_DIR="$0.lock-$1"; shift; exec "$@")");
+    const Outcome ran = run_faulty("100", {"--via", via + " a", "--via", via + " b", "--no-wait", "--json"});
+    EXPECT_EQ(ran.ending, "exit code 0") << ran.err;
+    EXPECT_EQ(json::parse(ran.out).at("sides").size(), 2);
+    EXPECT_EQ(history().size(), 2);
 }
 
 TEST_F(ViaLauncher, ItsRefusalIsPassedOn) {
