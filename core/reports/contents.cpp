@@ -77,13 +77,10 @@ std::string title_of(const std::string& test) {
     return experiment != nullptr ? experiment->title : test;
 }
 
-Table checks_table(const Diagnosis& diagnosis) {
-    Table table{.columns = {{"Check"}, {"Outcome"}, {"Detail"}}};
-    for (const Check& check : diagnosis.passed) {
-        table.rows.push_back({{check.id}, {"ok"}, {check.text}});
-    }
-    for (const Check& check : grouped(diagnosis.not_checked)) {
-        table.rows.push_back({{check.id}, {"not checked"}, {check.text}});
+Table checks_table(const std::vector<Check>& checks, const char* id_title, const char* text_title) {
+    Table table{.columns = {{id_title}, {text_title}}};
+    for (const Check& check : grouped(checks)) {
+        table.rows.push_back({{check.id}, {check.text}});
     }
     return table;
 }
@@ -140,10 +137,17 @@ Table methods_table(const std::vector<Side>& sides) {
 
 void add_plots(Blocks& blocks, const Comparison& comparison) {
     for (const Experiment& experiment : catalogue()) {
-        add_section(blocks, {experiment.title + ": " + experiment.question, true}, [&] {
+        add_section(blocks, {experiment.title, true}, [&] {
+            const std::size_t before = blocks.size();
             for (const View& view : experiment.views) {
-                if (Chart chart = make_chart(comparison, experiment, view); !chart.series.empty()) {
-                    blocks.emplace_back(Drawing{view.title, caption_of(view, chart), std::move(chart)});
+                Chart chart = make_chart(comparison, experiment, view);
+                // A sweep of one value is worth its room only if the test has nothing else to show.
+                const bool slight =
+                    chart.kind == ViewKind::sweep && chart.x.ticks.size() < 2 && blocks.size() > before;
+                if (!chart.series.empty() && !slight) {
+                    blocks.emplace_back(
+                        Drawing{view.title + (view.question.empty() ? "" : ": " + view.question),
+                                caption_of(view, chart), std::move(chart)});
                 }
             }
         });
@@ -267,7 +271,7 @@ Document session_document(const NamedSession& named, const Wording& wording) {
     add_section(blocks, {"Findings"}, [&] {
         add_table(blocks, failures_table(session));
         blocks.insert(blocks.end(), diagnosis.findings.begin(), diagnosis.findings.end());
-        add_table(blocks, checks_table(diagnosis));
+        add_table(blocks, checks_table(diagnosis.not_checked, "Not checked", "Why"));
     });
     add_section(blocks, {"Headlines"}, [&] { add_table(blocks, figures_table(session, diagnosis)); });
     if (wording.with_plots) {
@@ -282,6 +286,7 @@ Document session_document(const NamedSession& named, const Wording& wording) {
             blocks.emplace_back(Heading{readings.title, true});
             add_table(blocks, std::move(readings.table));
         }
+        add_table(blocks, checks_table(diagnosis.passed, "Check", "What it saw"), "Checks that passed");
     });
     blocks.emplace_back(Heading{"Method"});
     blocks.emplace_back(Paragraph{session.watch ? watching_text : sampling_text});

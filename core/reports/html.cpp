@@ -55,7 +55,7 @@ std::string escaped(std::string_view plain) {
 }
 
 std::string cell_of(const char* tag, const Column& column, const std::string& text) {
-    constexpr std::size_t short_bytes = 16;
+    constexpr std::size_t short_bytes = 22;
     const char* kind = column.numeric               ? R"( class="number")"
                        : text.size() <= short_bytes ? R"( class="short")"
                                                     : "";

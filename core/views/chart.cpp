@@ -85,7 +85,16 @@ public:
           variants_(points_of(layers), experiment, view.subject),
           chosen_(shown_of(layers, experiment, view.subject)),
           chart_{.kind = view.kind,
-                 .y = {.label = metric_->label, .unit = metric_->unit, .log = view.log_y}} {}
+                 .y = {.label = metric_->label, .unit = metric_->unit, .log = view.log_y}} {
+        // Rows that are to be compared across sessions stand together.
+        const bool rows = view.kind == ViewKind::bars || view.kind == ViewKind::heat_map;
+        if (rows && !layers.empty() && layers.front().session != layers.back().session) {
+            std::ranges::stable_sort(chosen_, {}, [&](const Shown& shown) {
+                return view.kind == ViewKind::bars ? static_cast<double>(variants_.number(shown.point()))
+                                                   : x_of(shown.point(), view.subject);
+            });
+        }
+    }
 
     Chart sweep(bool even_x) {
         const bool shapes = subject_->x.size() > 1;

@@ -10,13 +10,11 @@
 namespace gpuwb {
 namespace {
 
-bool any_differ(const Trait& trait, const std::vector<std::size_t>& sides) {
-    std::set<std::string> values;
-    for (const std::size_t side : sides) {
-        values.insert(trait.values[side]);
-    }
-    values.erase("");
-    return values.size() > 1;
+/// Only between sides that are held against each other: two cards' CUDA and OpenCL do not differ in API.
+bool any_differ(const Trait& trait, const Comparison& comparison, const std::vector<std::size_t>& sides) {
+    return std::ranges::any_of(comparison.pairings, [&](const Pairing& pairing) {
+        return std::ranges::count(sides, pairing.other) > 0 && trait.differs(pairing.baseline, pairing.other);
+    });
 }
 
 enum class Traits { differing, alike, all };
@@ -29,7 +27,7 @@ Table traits_table(const Comparison& comparison, const std::vector<std::size_t>&
         table.columns.push_back({comparison.sides[side].label});
     }
     for (const Trait& trait : traits_of(comparison)) {
-        if (wanted == Traits::all || any_differ(trait, sides) == (wanted == Traits::differing)) {
+        if (wanted == Traits::all || any_differ(trait, comparison, sides) == (wanted == Traits::differing)) {
             std::vector<Cell>& row = table.rows.emplace_back(1, Cell{trait.name});
             for (const std::size_t side : sides) {
                 row.push_back({trait.values[side].empty() ? "unknown" : trait.values[side]});

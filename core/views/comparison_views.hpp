@@ -7,11 +7,11 @@
 // A comparison's tables and charts. No table fills `results`, since its rows are of several sessions.
 namespace gpuwb {
 
-/// A row for each trait in which some sides differ, and a column for each side.
+/// A row for each trait that differs within some pairing, and a column for each side.
 Table differences_table(const Comparison& comparison);
 /// The same for one pairing.
 Table differences_table(const Comparison& comparison, const Pairing& pairing);
-/// The traits in which no sides differ.
+/// The other traits.
 Table likenesses_table(const Comparison& comparison);
 /// Every trait that is known.
 Table conditions_table(const Comparison& comparison);

@@ -96,12 +96,12 @@ int ChartPlot::natural_height() const {
         static_cast<int>(chart_.kind == ViewKind::heat_map ? chart_.series.size() : chart_.x.ticks.size());
     switch (chart_.kind) {
     case ViewKind::stack:
-        return (4 * rows + 4) * line;
+        return (5 * rows + 5) * line;
     case ViewKind::bars:
     case ViewKind::heat_map:
         return (std::max(rows, 4) * 3 / 2 + 5) * line;
     default:
-        return 21 * line + legend_rows() * legend_row_height();
+        return 23 * line + legend_rows() * legend_row_height();
     }
 }
 
@@ -186,7 +186,7 @@ int ChartPlot::legend_rows() const {
     for (const Series& series : chart_.series) {
         widest = std::max(widest, fontMetrics().horizontalAdvance(legend_text(series)));
     }
-    const int columns = std::max(1, (width() - 40) / (widest + scaled(52)));
+    const int columns = std::max(1, (width() - 40) / (widest + scaled(56)));
     return (static_cast<int>(chart_.series.size()) + columns - 1) / columns;
 }
 
@@ -198,7 +198,7 @@ void ChartPlot::lay_out_legend(const Theme& theme) {
         }
     }
     legend.setIconSize(scaled(32), scaled(18));
-    legend.setIconTextPadding(scaled(7));
+    legend.setIconTextPadding(scaled(11));
     // Filled column by column, so that a device's series stand together.
     const int rows = legend_rows();
     legend.setWrap(std::max(1, rows));

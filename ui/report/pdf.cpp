@@ -20,7 +20,7 @@ namespace {
 constexpr int units_per_inch = 120;
 constexpr double margin = 80;
 constexpr double gap = 10;
-constexpr double cell_padding = 5;
+constexpr double cell_padding = 6;
 constexpr QRgb shade = 0xf3f5f7;
 
 struct Style {
@@ -169,9 +169,10 @@ public:
 
     void operator()(const Drawing& drawing) {
         const auto canvas = canvas_of(drawing, static_cast<int>(width_), static_cast<int>(0.72 * bottom_));
-        make_room(strong.line_height() + canvas->height() + height_of(drawing.caption, small, width_));
-        put(plain(drawing.title), strong, {margin, y_});
-        y_ += strong.line_height();
+        make_room(height_of(drawing.title, strong, width_) + canvas->height() +
+                  height_of(drawing.caption, small, width_));
+        add_text(drawing.title, strong);
+        y_ -= gap;
         painter().save();
         painter().translate(margin, y_);
         output_.draw(*canvas);
