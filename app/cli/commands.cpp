@@ -19,6 +19,7 @@
 
 #include <future>
 #include <iostream>
+#include <ranges>
 
 namespace gpuwb::cli {
 namespace {
@@ -26,15 +27,15 @@ namespace {
 /// Oldest first, so that the newest stay on the screen.
 std::string history_text(const std::vector<HistoryEntry>& entries) {
     Page page;
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-        std::vector<std::string> heading{entry->started, entry->title, join(entry->devices),
-                                         entry->host.empty() ? "" : "on " + entry->host,
-                                         entry->recovered ? "(recovered from its journal)" : ""};
+    for (const HistoryEntry& entry : std::views::reverse(entries)) {
+        std::vector<std::string> heading{entry.started, entry.title, join(entry.devices),
+                                         entry.host.empty() ? "" : "on " + entry.host,
+                                         entry.recovered ? "(recovered from its journal)" : ""};
         std::erase(heading, "");
         page.line(heading.empty() ? "Unreadable" : join(heading, "  "));
         page.paragraph("  ",
-                       entry->problem.empty() ? join(entry->tests) + ": " + entry->verdict : entry->problem);
-        page.line("  " + entry->file);
+                       entry.problem.empty() ? join(entry.tests) + ": " + entry.verdict : entry.problem);
+        page.line("  " + entry.file);
         page.line();
     }
     page.line(fmt::format("{} in {}{}", counted(entries.size(), "run"), kept_runs_folder().string(),
