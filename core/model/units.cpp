@@ -71,6 +71,9 @@ std::string with_prefix(double value, Unit unit, bool trailing_zeros) {
 
 /// "k", "kib" and "ki" are 1024; "kb" is 1000.
 std::optional<double> suffix_factor(std::string_view suffix) {
+    if (suffix.ends_with("byte") || suffix.ends_with("bytes")) {
+        suffix = suffix.substr(0, suffix.rfind("yte"));
+    }
     if (suffix.empty() || suffix == "b") {
         return 1;
     }
@@ -86,6 +89,36 @@ std::optional<double> suffix_factor(std::string_view suffix) {
         return binary.at(letter + 1).factor;
     }
     return std::nullopt;
+}
+
+/// In lower case, with one spelling for a space and for a power, and no marks between groups of three digits.
+std::string plainly_spelt(std::string_view typed) {
+    constexpr auto spellings = std::to_array<std::array<std::string_view, 2>>(
+        {{"\u00a0", " "}, {"\u2009", " "}, {"\u202f", " "}, {"\u2019", "'"}, {"**", "^"}});
+    constexpr std::string_view digits = "0123456789";
+    std::string text;
+    while (!typed.empty()) {
+        const auto* const other = std::ranges::find_if(
+            spellings, [typed](const auto& spelling) { return typed.starts_with(spelling.front()); });
+        const char c = other != spellings.end() ? other->back().front() : typed.front();
+        typed.remove_prefix(other != spellings.end() ? other->front().size() : 1);
+        // A plain space is none: "64 128" may be meant as two values.
+        const bool is_mark = c == '_' || c == '\'' || (c == ' ' && other != spellings.end());
+        const bool between_groups = is_mark && !text.empty() &&
+                                    digits.find(text.back()) != std::string_view::npos &&
+                                    typed.substr(0, typed.find_first_not_of(digits)).size() == 3;
+        if (!between_groups) {
+            text += c;
+        }
+    }
+    return lowercase(trim(text));
+}
+
+/// "1.000" is one or a thousand by country, and "048" is what a list's commas leave of "1,048,576".
+bool may_be_thousands(std::string_view text) {
+    return text.find_first_not_of("0123456789.") == std::string_view::npos &&
+           ((text.size() == 3 && text.starts_with('0') && text[1] != '.') ||
+            (text.size() > 4 && text[text.size() - 4] == '.' && !text.starts_with('0')));
 }
 
 /// Reads a number off the front of `text`.
@@ -138,8 +171,14 @@ std::string format_clock(double seconds) {
 }
 
 std::uint64_t parse_amount(std::string_view text) {
-    const std::string lower = lowercase(trim(text));
-    std::string_view rest = lower;
+    const std::string plain = plainly_spelt(text);
+    if (may_be_thousands(plain)) {
+        throw InputError(
+            fmt::format("'{}' looks like digits in groups, but a comma starts the next value and a "
+                        "point a fraction; write it like 1048576 or 1_048_576",
+                        text));
+    }
+    std::string_view rest = plain;
     auto number = take_number(rest);
     if (number && rest.starts_with('^')) {
         rest = trim(rest.substr(1));

@@ -18,6 +18,7 @@ void complete(Result& result) {
         if (!metric.times_s.empty() && metric.times_s.size() != metric.samples.size()) {
             throw JsonError("should have as many times as samples of " + metric.id + ", or none");
         }
+        metric.samples.shrink_to_fit();
         metric.summary = summarise(metric.samples);
     }
 }

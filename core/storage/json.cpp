@@ -1,6 +1,7 @@
 #include "core/storage/json.hpp"
 
 #include "core/model/text.hpp"
+#include "core/storage/json_limits.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -75,6 +76,9 @@ std::string JsonWriter::text(bool indented) const {
 }
 
 JsonReader JsonReader::parse(std::string_view text) {
+    // An editor ends a file that was cut short with a new line, and a broken download pads it with zeros.
+    text = text.substr(0, text.find_last_not_of(std::string_view(" \t\r\n\0", 5)) + 1);
+    JsonLimits().check(text);
     try {
         return JsonReader(std::make_shared<const nlohmann::json>(nlohmann::json::parse(text)));
     } catch (const nlohmann::json::parse_error& error) {
@@ -82,7 +86,14 @@ JsonReader JsonReader::parse(std::string_view text) {
             throw JsonError("it ends in the middle, so it was probably cut short");
         }
         const auto line = std::ranges::count(text.substr(0, error.byte - 1), '\n') + 1;
-        throw JsonError(fmt::format("it is not JSON from byte {} on (line {})", error.byte, line));
+        const auto says = [what = std::string_view(error.what())](std::string_view words) {
+            return what.find(words) != std::string_view::npos;
+        };
+        throw JsonError(fmt::format("{} from byte {} on (line {})",
+                                    says("ill-formed UTF-8")        ? "it is not UTF-8"
+                                    : says("expected end of input") ? "more text follows the JSON"
+                                                                    : "it is not JSON",
+                                    error.byte, line));
     } catch (const nlohmann::json::out_of_range&) {
         throw JsonError("it holds a number that is too large");
     }

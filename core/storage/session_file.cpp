@@ -3,29 +3,96 @@
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
 #include "core/storage/fields.hpp"
+#include "core/storage/json_limits.hpp"
+#include "core/storage/session_checks.hpp"
 #include "core/system/files.hpp"
 
 #include <fmt/core.h>
+
+#include <utility>
 
 namespace gpuwb {
 namespace {
 
 constexpr std::string_view format_name = "gpuwb";
-constexpr std::size_t most_watched_cards = 128;
 
-/// The rules and the plots look samples up by time.
-template <class Sample>
-void expect_time_order(const std::vector<Sample>& samples, const char* path, std::size_t most_sharing = 1) {
-    Span last;
-    std::size_t sharing = 0;
-    for (const Sample& sample : samples) {
-        sharing = sample.span == last && last.length_s() > 0 ? sharing + 1 : 1;
-        if ((sharing == 1 && sample.span.begin_s < last.end_s) || sharing > most_sharing ||
-            sample.span.length_s() < 0) {
-            throw JsonError("should be in order of time", path);
-        }
-        last = sample.span;
+/// What people are sent in place of a session, by its first bytes.
+std::string_view kind_of_stranger(std::string_view start) {
+    using namespace std::string_view_literals;
+    const auto starts_with_any = [start](std::initializer_list<std::string_view> marks) {
+        return std::ranges::any_of(marks, [start](std::string_view mark) { return start.starts_with(mark); });
+    };
+    if (starts_with_any({"\x1f\x8b", "PK\x03\x04", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"})) {
+        return "is compressed; unpack it first";
     }
+    if (starts_with_any({"\xff\xfe", "\xfe\xff", "\0{\0"sv}) || trim(start).starts_with("{\0"sv)) {
+        return "was saved as UTF-16; save it as UTF-8";
+    }
+    if (starts_with_any({"version https://git-lfs"})) {
+        return "is a Git LFS pointer; fetch the session with git lfs pull";
+    }
+    if (trim(start).starts_with('<') || start.starts_with("%PDF")) {
+        return "is a web page or a report, not a session; ask for the .gpuwb file itself";
+    }
+    return {};
+}
+
+/// Needs only a file's first bytes, so that a large one of another kind is not read to its end.
+void expect_json_start(std::string_view start, const std::string& name) {
+    if (const std::string_view kind = kind_of_stranger(start); !kind.empty()) {
+        throw InputError(fmt::format("{} {}", name, kind));
+    }
+    const auto first = start.find_first_not_of(" \t\r\n\xef\xbb\xbf"); // with a byte-order mark's
+    if (first != std::string_view::npos && start[first] != '{' && start[first] != '[') {
+        throw InputError(fmt::format("{} is not a session: it is not JSON from byte {} on", name, first + 1));
+    }
+}
+
+/// Other tools have members called "format" too, of any type.
+bool has_our_format(const JsonReader& in) {
+    try {
+        std::string format;
+        in("format", format);
+        return format == format_name;
+    } catch (const JsonError&) {
+        return false;
+    }
+}
+
+void expect_our_version(const JsonReader& in, const std::string& name) {
+    if (!has_our_format(in)) {
+        const bool summary = in.has("findings") && in.has("not_checked");
+        throw InputError(fmt::format(
+            "{} is JSON but not a session: {}. Sessions come from gpuwb run -o FILE or the window's Save",
+            name, summary ? "it is the summary that --json prints" : R"(it lacks "format": "gpuwb")"));
+    }
+    std::uint64_t version = 0;
+    in("version", version);
+    if (version != session_format_version) {
+        throw InputError(fmt::format("{} has format version {}, and this release reads version {}{}", name,
+                                     version, session_format_version,
+                                     version > session_format_version ? "; update GPU Workbench" : ""));
+    }
+}
+
+JsonReader parse(std::string_view text, const std::string& name) {
+    if (trim(text).empty()) {
+        throw InputError(fmt::format("{} is empty, not a session", name));
+    }
+    expect_json_start(text, name);
+    return JsonReader::parse(text);
+}
+
+Session session_of(const JsonReader& in, const std::string& name) {
+    expect_our_version(in, name);
+    Session session;
+    in.read(session);
+    check_session(session);
+    return session;
+}
+
+[[noreturn]] void refuse(const std::string& name, const JsonError& error) {
+    throw InputError(fmt::format("{} is damaged or not a session: {}", name, error.what()));
 }
 
 std::filesystem::path save_under_new_name(const Session& session, const std::filesystem::path& folder) {
@@ -52,43 +119,30 @@ std::string encode_session(const Session& session) {
 }
 
 Session decode_session(std::string_view text, const std::string& name) {
-    if (trim(text).empty()) {
-        throw InputError(fmt::format("{} is empty, not a session", name));
-    }
     try {
-        const JsonReader in = JsonReader::parse(text);
-        std::optional<std::string> format;
-        in("format", format);
-        if (format != format_name) {
-            throw InputError(
-                fmt::format(R"({} is JSON but not a session: it lacks "format": "gpuwb". Sessions come from )"
-                            "gpuwb run -o FILE or the window's Save",
-                            name));
-        }
-        std::uint64_t version = 0;
-        in("version", version);
-        if (version != session_format_version) {
-            throw InputError(fmt::format("{} has format version {}, and this release reads version {}{}",
-                                         name, version, session_format_version,
-                                         version > session_format_version ? "; update GPU Workbench" : ""));
-        }
-        Session session;
-        in.read(session);
-        expect_time_order(session.telemetry.host, "/telemetry/host");
-        expect_time_order(session.telemetry.gpu, "/telemetry/gpu",
-                          session.watch ? session.devices.size() : 1);
-        expect_time_order(session.telemetry.baselines, "/telemetry/baselines");
-        if (session.watch && session.devices.size() > most_watched_cards) {
-            throw JsonError(fmt::format("should have at most {} in a watch", most_watched_cards), "/devices");
-        }
-        return session;
+        return session_of(parse(text, name), name);
     } catch (const JsonError& error) {
-        throw InputError(fmt::format("{} is damaged or not a session: {}", name, error.what()));
+        refuse(name, error);
     }
 }
 
 Session load_session(const std::filesystem::path& file) {
-    return decode_session(read_file(file, largest_session_bytes), file.string());
+    const std::string name = file.string();
+    JsonLimits limits;
+    bool first = true;
+    const auto inspect = [&](std::string_view piece) {
+        if (std::exchange(first, false)) {
+            expect_json_start(piece, name);
+        }
+        limits.check(piece);
+    };
+    try {
+        // In two statements, so that the text is freed before the session takes its memory.
+        const JsonReader in = parse(read_file(file, largest_session_bytes, inspect), name);
+        return session_of(in, name);
+    } catch (const JsonError& error) {
+        refuse(name, error);
+    }
 }
 
 void save_session(const Session& session, const std::filesystem::path& file) {

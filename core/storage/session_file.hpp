@@ -7,7 +7,7 @@
 namespace gpuwb {
 
 constexpr std::uint64_t session_format_version = 1;
-constexpr std::uint64_t largest_session_bytes = 512 * mib;
+constexpr std::uint64_t largest_session_bytes = 2 * gib;
 
 std::string encode_session(const Session& session);
 /// Throws InputError, with a message that calls the text `name`.
