@@ -11,6 +11,15 @@ gpuwb_part(tests/support
     PRIVATE gpuwb_measure)
 target_compile_definitions(gpuwb_support PRIVATE GPUWB_TEST_DOUBLES="${doubles}" GPUWB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_subdirectory(fuzz)
+
+# A real locale with a decimal comma, whatever the machine has generated.
+find_program(GPUWB_LOCALEDEF localedef REQUIRED)
+add_custom_command(OUTPUT "${doubles}/locales/de_DE.UTF-8/LC_NUMERIC"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${doubles}/locales"
+    COMMAND "${GPUWB_LOCALEDEF}" -i de_DE -f UTF-8 "${doubles}/locales/de_DE.UTF-8" VERBATIM)
+add_custom_target(comma_locale DEPENDS "${doubles}/locales/de_DE.UTF-8/LC_NUMERIC")
+
 # gpuwb_tests(NAME FOLDER USES lib...) makes one program of the .cpp files under FOLDER.
 function(gpuwb_tests name folder)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "USES")
@@ -19,7 +28,7 @@ function(gpuwb_tests name folder)
     target_link_libraries(${name} PRIVATE gpuwb_support ${arg_USES})
     # Tests are quick to run and slow to compile.
     target_compile_options(${name} PRIVATE -O0)
-    add_dependencies(${name} gpuwb gpuwb_faulty gpuwb_foreign fake_nvml)
+    add_dependencies(${name} gpuwb gpuwb_opencl gpuwb_faulty gpuwb_foreign fake_nvml comma_locale)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
@@ -27,7 +36,8 @@ gpuwb_tests(contract_tests backends
     USES gpuwb_experiments gpuwb_measure gpuwb_worker GTest::gmock_main)
 
 gpuwb_tests(core_tests core
-    USES gpuwb_measure gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker GTest::gmock_main)
+    USES gpuwb_fuzz gpuwb_measure gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker
+        GTest::gmock_main)
 target_compile_definitions(core_tests PRIVATE GPUWB_JSONSCHEMA="${GPUWB_JSONSCHEMA}")
 find_path(GPUWB_NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
 if(GPUWB_NVML_INCLUDE_DIR)
@@ -35,7 +45,8 @@ if(GPUWB_NVML_INCLUDE_DIR)
 endif()
 
 gpuwb_tests(app_tests app
-    USES nlohmann_json::nlohmann_json GTest::gmock_main)
+    USES gpuwb_storage nlohmann_json::nlohmann_json GTest::gmock_main)
+add_dependencies(app_tests manual)
 gpuwb_expose(app_tests PRIVATE tests/app)
 target_compile_definitions(app_tests PRIVATE GPUWB_CMAKE="${CMAKE_COMMAND}")
 

@@ -25,6 +25,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:${warnings}>")
 
+if(GPUWB_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-D_GLIBCXX_ASSERTIONS>")
+    add_link_options(${sanitizers})
+endif()
+
 # The build tree has the install tree's shape, so one relative path finds the plugins in both.
 set(GPUWB_PLUGIN_SUBFOLDER lib/gpuwb)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -57,7 +63,9 @@ function(gpuwb_plugin name)
     file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
     gpuwb_expose(gpuwb_${name} PRIVATE "${folder}")
     target_link_libraries(gpuwb_${name} PRIVATE gpuwb_api fmt::fmt)
-    target_link_options(gpuwb_${name} PRIVATE LINKER:--no-undefined)
+    if(NOT GPUWB_SANITIZE) # whose runtime is in the program
+        target_link_options(gpuwb_${name} PRIVATE LINKER:--no-undefined)
+    endif()
     set_target_properties(gpuwb_${name} PROPERTIES
         PREFIX "" OUTPUT_NAME gpuwb-${name}
         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${GPUWB_PLUGIN_SUBFOLDER}")

@@ -1,7 +1,11 @@
 #include "core/diagnosis/diagnosis.hpp"
 #include "core/storage/session_file.hpp"
+#include "core/storage/summary.hpp"
+#include "core/system/files.hpp"
 #include "tests/support/sessions.hpp"
 #include "tests/support/system.hpp"
+
+#include <nlohmann/json.hpp>
 
 namespace gpuwb::test {
 namespace {
@@ -45,6 +49,20 @@ TEST(SessionFile, OpensVersion1Whole) {
     EXPECT_THAT(diagnose(session).flags(1), testing::ElementsAre("power-cap"));
 }
 
+// The same goes for this one, which has the members that were added to version 1. Its figures are made up.
+TEST(SessionFile, OpensVersion1sOptionalMembersWhole) {
+    const auto file = source_folder() / "tests/core/storage/version-1-optional.gpuwb";
+    const Session session = load_session(file);
+    EXPECT_EQ(session.title, "Läb 3");
+    EXPECT_EQ(session.request.via, "srun --gpus=1");
+    EXPECT_EQ(session.results.at(0).measurement.value().conditions.clock_first_mhz, 1460);
+    // Whatever the file says, saving it again says too.
+    const auto saved = nlohmann::json::parse(encode_session(session));
+    for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(read_file(file, mib)), saved)) {
+        EXPECT_EQ(change.at("op"), "add") << change.dump();
+    }
+}
+
 TEST(SessionFile, HoldsAWatchOfTwoCards) {
     Session session = empty_session();
     session.watch = {{"./app", "a b"}, {0.25, 3}, 139};
@@ -66,14 +84,23 @@ TEST(SessionFile, IgnoresABomSpacingAndUnknownMembers) {
               full_session());
 }
 
+TEST(SessionFile, IgnoresTheOrderOfMembersAndEscapedText) {
+    // This library sorts the members.
+    const auto document = nlohmann::json::parse(encode_session(full_session()));
+    EXPECT_EQ(decode_session(document.dump(1, '\t', true), "x"), full_session());
+}
+
 TEST(SessionFile, IgnoresADecimalCommaLocale) {
-    struct Comma : std::numpunct<char> {
-        [[nodiscard]] char do_decimal_point() const override { return ','; }
-    };
     const std::string usual = encode_session(full_session());
-    const std::locale before = std::locale::global({std::locale::classic(), new Comma});
+    const std::string summary = summary_json(full_session());
+    // NOLINTBEGIN(concurrency-mt-unsafe): the test has one thread
+    setenv("LOCPATH", (doubles_folder() / "locales").c_str(), 1);
+    const std::locale before = std::locale::global(std::locale("de_DE.UTF-8"));
+    unsetenv("LOCPATH");
+    // NOLINTEND(concurrency-mt-unsafe)
+    EXPECT_EQ(std::to_string(1.5), "1,500000");
     EXPECT_EQ(encode_session(decode_session(usual, "x")), usual);
-    EXPECT_EQ(format_quantity(1.5e9, Unit::bytes_per_second), "1.50 GB/s");
+    EXPECT_EQ(summary_json(full_session()), summary);
     EXPECT_EQ(parse_amount("1.5KiB"), 1536);
     std::locale::global(before);
 }
@@ -90,7 +117,14 @@ TEST(SessionFile, SaysWhatIsWrongAndWhere) {
         {"\x89PNG", "not JSON from byte 1"},
         {R"({"nvbandwidth": {}})", "JSON but not a session"},
         {"[1]", "JSON but not a session"},
-        {std::string(100000, '['), "cut short"},
+        {R"({"format": {"name": "mp4"}, "version": "x"})", "JSON but not a session"},
+        {summary_json(full_session()), "the summary that --json prints"},
+        {"{}\n{}\n", "more text follows the JSON from byte 4 on (line 2)"},
+        {"\x1f\x8b\x08", "is compressed; unpack it"},
+        {std::string("\xff\xfe{\0", 4), "saved as UTF-16"},
+        {edited("läb", "l\xe4\x62"), "it is not UTF-8"},
+        {"\n<!DOCTYPE html>", "is a web page or a report"},
+        {"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
         {edited(R"("version":1)", R"("version":2)"),
          "format version 2, and this release reads version 1; update"},
         {edited(R"("results")", R"("renamed")"), "/results is missing"},
@@ -115,7 +149,8 @@ TEST(SessionFile, SaysWhatIsWrongAndWhere) {
 TEST(SessionFile, RefusesEveryTruncation) {
     const std::string text = encode_session(full_session());
     for (std::size_t length = 1; length + 1 < text.size(); length += 13) {
-        EXPECT_THAT(refusal(text.substr(0, length)), HasSubstr("cut short")) << length;
+        const std::string padding(length % 3, length % 2 == 0 ? '\n' : '\0');
+        EXPECT_THAT(refusal(text.substr(0, length) + padding), HasSubstr("cut short")) << length;
     }
 }
 

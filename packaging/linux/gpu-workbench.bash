@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+complete -o plusdirs -f -X '!*.gpuwb' gpu-workbench
