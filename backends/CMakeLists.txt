@@ -14,6 +14,9 @@ gpuwb_expose(gpuwb_api INTERFACE backends/api)
 target_link_libraries(gpuwb_api INTERFACE gpuwb_model)
 target_compile_definitions(gpuwb_api INTERFACE GPUWB_BUILD_ID="${PROJECT_VERSION}+${digest}")
 
+# The aggregation's kernels and their order are the same for both APIs.
+gpuwb_part(backends/aggregation PUBLIC gpuwb_api)
+
 add_subdirectory(opencl)
 
 include(Cuda)

@@ -1,18 +1,21 @@
 """Holds the product against its targets. Exits with 1 if one is missed."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import aggregation
+import faults
 import overhead
 import peers
 import quick
 import trial
 from product import Product, Row
 
-PARTS = {"quick": quick.measure, "peers": peers.measure, "trial": trial.measure, "overhead": overhead.measure}
+PARTS = {part.__name__: part.measure for part in (quick, peers, aggregation, trial, overhead, faults)}
 
 
 def print_rows(rows: list[Row]) -> None:
@@ -42,6 +45,7 @@ def main() -> int:
     missed = False
     try:
         with tempfile.TemporaryDirectory() as scratch:
+            os.environ["XDG_DATA_HOME"] = scratch  # or these runs would fill the user's history
             product = Product(arguments.gpuwb.resolve(), Path(scratch))
             devices = product.devices()
             known = [device["id"] for device in devices]

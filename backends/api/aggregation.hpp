@@ -1,16 +1,24 @@
 #pragma once
 
 #include "backends/api/backend.hpp"
+#include "core/model/units.hpp"
 
-// What the backends' aggregations have in common.
+// The aggregation's spec, and what core and the backends both need to know about it.
 namespace gpuwb {
 
-enum class Strategy { shared, global_atomic };
+/// Core runs `host` itself.
+enum class Strategy { automatic, shared, global_atomic, partitioned, locked_chain, sort, host, unfenced };
 constexpr auto names(Strategy /*tag*/) {
-    return std::to_array<std::string_view>({"shared", "global-atomic"});
+    return std::to_array<std::string_view>(
+        {"auto", "shared", "global-atomic", "partitioned", "locked-chain", "sort", "host", "unfenced"});
 }
 
-/// One row of an aggregation's output. The kernels write it as four 64-bit words.
+/// These are not told the number of groups.
+constexpr bool takes_sample(Strategy strategy) {
+    return strategy == Strategy::automatic || strategy == Strategy::partitioned;
+}
+
+/// One row of an aggregation's output.
 struct Group {
     std::uint64_t key = 0;
     std::uint64_t count = 0;
@@ -20,22 +28,35 @@ struct Group {
     bool operator==(const Group&) const = default;
 };
 
-/// GROUP BY key. Any 32-bit key is legal; values are below 65536. `device_s` covers clearing the table,
-/// aggregating and writing the dense result. Output: one Group per key present, in any order.
+/// GROUP BY key, over 1 to 2^32-1 rows. Any 32-bit key is legal; values are below 65536. `device_s` covers
+/// estimating, clearing, aggregating and writing the dense result. Output: one Group per key, in any order.
 struct AggregationSpec {
-    Strategy strategy = Strategy::shared;
+    Strategy strategy = Strategy::automatic;
     std::span<const std::uint32_t> keys;
     std::span<const std::uint32_t> values;
+    /// The room in the output. A strategy that takes no sample also sizes its table by it.
     std::uint64_t max_groups = 0;
-
-    /// Slots of the table in device memory, which is thus at most half full.
-    [[nodiscard]] std::uint64_t table_slots() const { return 2 * max_groups + 64; }
+    std::uint32_t blocks = 0; ///< That share the rows; 0 for as many as fill the device.
 };
 
-/// `shared_slots` is the size of each block's own table, or 0 if blocks have none.
-inline std::string aggregation_method(std::uint64_t shared_slots) {
-    return shared_slots == 0 ? "one hash table in device memory"
-                             : "a hash table of " + std::to_string(shared_slots) + " slots per block, merged";
+/// What a strategy needs on the device beside its input and output, but for a few megabytes.
+struct AggregationMemory {
+    std::uint64_t table_slots = 0; ///< Each is a Group.
+    std::uint64_t moved_rows = 0;  ///< In each of two buffers.
+};
+
+constexpr AggregationMemory memory_of(Strategy strategy, std::uint64_t rows, std::uint64_t max_groups) {
+    if (takes_sample(strategy)) {
+        return {std::max<std::uint64_t>(rows / 16, 16384), rows};
+    }
+    // At most half full.
+    return strategy == Strategy::sort ? AggregationMemory{0, rows}
+                                      : AggregationMemory{2 * max_groups + 64, 0};
+}
+
+inline std::string with_memory(const std::string& method, std::uint64_t device_bytes) {
+    return method + ", in " + format_quantity(static_cast<double>(device_bytes), Unit::bytes) +
+           " of device memory";
 }
 
 /// The size of a result of `count` groups. The kernels count past `max_groups`, but never write past it.

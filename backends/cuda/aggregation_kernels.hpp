@@ -1,29 +1,17 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
+#include "backends/aggregation/layout.hpp"
 
-#include <cstdint>
+#include <cuda_runtime_api.h>
 
 namespace gpuwb::cuda {
 
-/// Everything one aggregation works on; the pointers are to device memory.
-struct AggregationJob {
-    const std::uint32_t* keys = nullptr;
-    const std::uint32_t* values = nullptr;
-    std::uint64_t rows = 0;
-    void* table = nullptr; ///< `table_slots` groups.
-    std::uint32_t table_slots = 0;
-    void* dense = nullptr; ///< `max_groups` groups.
-    std::uint32_t max_groups = 0;
-    std::uint32_t* dense_count = nullptr;
-    std::uint32_t shared_slots = 0; ///< Of each block's own table; 0 sends every row to `table`.
-    unsigned blocks = 0;
-};
+/// For cudaLaunchKernel, with a Job as its one argument. Null if there is no kernel of that name.
+const void* aggregation_kernel(const char* name);
 
-/// Sets `shared_slots` and `blocks` for the current device.
-cudaError_t configure_aggregation(AggregationJob& job, bool use_shared_memory, const cudaDeviceProp& device);
-
-/// Queues clearing, aggregating and writing the dense result.
-cudaError_t launch_aggregation(cudaStream_t stream, const AggregationJob& job);
+/// Sorts a job's rows into `sorted`, which has room for both columns, and adds up each run of a key. The
+/// count of groups goes to the state. With no `scratch`, it only sets `scratch_bytes`.
+cudaError_t sort_and_reduce(cudaStream_t stream, const aggregation::Job& job, unsigned* sorted, void* scratch,
+                            size_t& scratch_bytes);
 
 } // namespace gpuwb::cuda

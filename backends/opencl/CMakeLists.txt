@@ -1,11 +1,22 @@
 find_package(OpenCL REQUIRED)
 find_path(GPUWB_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 
-# Each kernel file becomes a string constant of its own name in sources.hpp.
+# Each kernel file becomes a string constant of its own name in sources.hpp. The aggregation's stands among the
+# files that it shares with CUDA.
+set(aggregation_files layout.hpp ../opencl/aggregation.cl tables.cl rows.cl choose.cl on_chip.cl merged.cl
+    partition.cl scatter.cl parts.cl chain.cl)
+list(TRANSFORM aggregation_files PREPEND ../aggregation/)
 set(constants "")
 foreach(name IN ITEMS aggregation chase gemm launch probe read scramble transfer)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.cl)
-    file(READ ${name}.cl text)
+    if(NOT DEFINED ${name}_files)
+        set(${name}_files ${name}.cl)
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${${name}_files})
+    set(text "")
+    foreach(path IN LISTS ${name}_files)
+        file(READ ${path} part)
+        string(APPEND text "${part}")
+    endforeach()
     string(APPEND constants "constexpr const char* ${name} = R\"cl(${text})cl\";\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/sources.hpp @ONLY
@@ -17,5 +28,5 @@ gpuwb_plugin(opencl
 target_include_directories(gpuwb_opencl SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_include_directories(gpuwb_opencl PRIVATE "${GPUWB_CLHPP_INCLUDE_DIR}")
 target_compile_definitions(gpuwb_opencl PRIVATE CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
-target_link_libraries(gpuwb_opencl PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_libraries(gpuwb_opencl PRIVATE gpuwb_aggregation OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(gpuwb_opencl PROPERTIES INSTALL_RPATH "$ORIGIN/runtime")

@@ -1,96 +1,93 @@
-#include "backends/api/aggregation.hpp"
-
+#include "backends/aggregation/pipeline.hpp"
 #include "backends/opencl/context.hpp"
 #include "sources.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
 namespace gpuwb::opencl {
 namespace {
 
-constexpr std::uint64_t local_slot_bytes = 6 * sizeof(cl_uint);
-constexpr std::size_t gpu_group_size = 256;
+using aggregation::u32;
+
+bool is_nvidia(const cl::Device& device) {
+    return has_extension(device, "cl_nv_compiler_options");
+}
+
+aggregation::Shape shape_of(const Context& context, std::size_t most_threads) {
+    const cl::Device& device = context.device();
+    // A simulator calls itself every kind of device, and is of most use with a GPU's blocks.
+    const bool gpu = !context.is_cpu() || (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+    // Drivers keep a little local memory for themselves.
+    return aggregation::shape_for(gpu ? DeviceKind::gpu : DeviceKind::cpu,
+                                  device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                                  static_cast<u32>(most_threads),
+                                  std::max<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 256) - 256);
+}
+
+/// Only NVIDIA's driver, which is told how many registers to use, is trusted with the largest blocks. Others
+/// may build a kernel for fewer threads than the device allows.
+std::size_t most_threads_of(const cl::Device& device) {
+    return std::min<std::size_t>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                 is_nvidia(device) ? 1024 : 256);
+}
 
 class Aggregation final : public DeviceTimedWorkload {
 public:
-    Aggregation(Context& context, const AggregationSpec& spec)
-        : DeviceTimedWorkload(context), keys_(context.upload(std::as_bytes(spec.keys))),
-          values_(context.upload(std::as_bytes(spec.values))),
-          table_(context.allocate(spec.table_slots() * sizeof(Group))),
-          count_(context.allocate(sizeof(cl_uint))), max_groups_(spec.max_groups) {
-        const auto slots = static_cast<cl_uint>(spec.table_slots());
-        const cl_ulong rows = spec.keys.size();
-        const bool shared = spec.strategy == Strategy::shared;
-        // A CPU runs a group's work-items one after the other, and would stride through the input once for
-        // each.
-        const bool cpu = context.is_cpu();
-        steps_ = {
-            make_step("clear", slots, gpu_group_size),
-            make_step(shared ? "aggregate_shared" : "aggregate_global",
-                      std::min<std::uint64_t>(rows, context.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() *
-                                                        (cpu ? 1 : 2048)),
-                      cpu ? 1 : gpu_group_size),
-            make_step("write_dense", slots, gpu_group_size)};
-
-        set_arguments(steps_[0].kernel, table_, slots, count_);
-        if (shared) {
-            // A sparse table keeps probes short. Drivers keep a little local memory for themselves.
-            const std::uint64_t room = context.device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() - 256;
-            local_slots_ = static_cast<cl_uint>(std::min(8 * spec.max_groups + 256, room / local_slot_bytes));
-            set_arguments(steps_[1].kernel, keys_, values_, rows, table_, slots,
-                          cl::Local(local_slots_ * local_slot_bytes), local_slots_);
-        } else {
-            set_arguments(steps_[1].kernel, keys_, values_, rows, table_, slots);
+    Aggregation(Context& context, const AggregationSpec& spec, const aggregation::Shape& shape)
+        : DeviceTimedWorkload(context), pipeline_(spec, shape) {
+        const auto sizes = pipeline_.buffer_bytes();
+        for (std::size_t i = 0; i + 1 < sizes.size(); ++i) {
+            buffers_.push_back(context.allocate(sizes[i]));
         }
-        set_arguments(steps_[2].kernel, table_, slots, allocate_output(max_groups_ * sizeof(Group)),
-                      static_cast<cl_uint>(max_groups_), count_);
+        buffers_.push_back(allocate_output(sizes.back()));
+        context.write(buffers_[0], std::as_bytes(spec.keys));
+        context.write(buffers_[1], std::as_bytes(spec.values));
+
+        const std::string options =
+            fmt::format("-DWIDE={} -DNARROW={}{}{}", shape.wide_threads, shape.narrow_threads,
+                        has_extension(context.device(), "cl_khr_int64_base_atomics") ? " -DWIDE_ATOMICS" : "",
+                        is_nvidia(context.device()) ? " -DNVIDIA -cl-nv-maxrregcount=64" : "");
+        for (const aggregation::Step& step : pipeline_.steps()) {
+            cl::Kernel& kernel =
+                kernels_.emplace_back(context.kernel(sources::aggregation, step.kernel, options));
+            set_arguments(kernel, buffers_[0], buffers_[1], buffers_[2], buffers_[3], buffers_[4],
+                          buffers_[5], buffers_[6], buffers_[7], buffers_[8], buffers_[9], pipeline_.sizes(),
+                          cl::Local(std::max<std::size_t>(step.chip_bytes, sizeof(u32))));
+        }
     }
 
-    [[nodiscard]] std::string method() const override { return aggregation_method(local_slots_); }
-
-    std::uint64_t output_bytes() override {
-        cl_uint count = 0;
-        context().read(count_, std::as_writable_bytes(std::span(&count, 1)));
-        return dense_bytes(count, max_groups_);
-    }
+    [[nodiscard]] std::string method() const override { return pipeline_.method(outcome()); }
+    std::uint64_t output_bytes() override { return pipeline_.output_bytes(outcome()); }
 
 private:
-    struct Step {
-        cl::Kernel kernel;
-        std::size_t items = 0;
-        std::size_t group_size = 0;
-    };
-
-    Step make_step(const char* name, std::uint64_t items, std::size_t wanted_group_size) const {
-        const bool wide = has_extension(context().device(), "cl_khr_int64_base_atomics");
-        const cl::Kernel kernel = context().kernel(sources::aggregation, name, wide ? "-DWIDE_ATOMICS" : "");
-        const std::size_t group_size = context().group_size(kernel, wanted_group_size);
-        return {kernel, pieces(items, group_size) * group_size, group_size};
+    [[nodiscard]] aggregation::Outcome outcome() const {
+        aggregation::Outcome words{};
+        context().read(buffers_[2], std::as_writable_bytes(std::span(words)));
+        return words;
     }
 
-    [[nodiscard]] unsigned steps() const override { return static_cast<unsigned>(steps_.size()); }
+    [[nodiscard]] unsigned steps() const override { return static_cast<unsigned>(kernels_.size()); }
 
-    void enqueue(unsigned step, cl::Event* event) override {
-        const auto& [kernel, items, group_size] = steps_[step];
-        context().launch(kernel, items, group_size, event);
+    void enqueue(unsigned index, cl::Event* event) override {
+        const aggregation::Step& step = pipeline_.steps()[index];
+        context().launch(kernels_[index], std::size_t{step.blocks} * step.threads, step.threads, event);
     }
 
-    cl::Buffer keys_;
-    cl::Buffer values_;
-    cl::Buffer table_;
-    cl::Buffer count_;
-    std::uint64_t max_groups_;
-    cl_uint local_slots_ = 0;
-    std::vector<Step> steps_;
+    aggregation::Pipeline pipeline_;
+    std::vector<cl::Buffer> buffers_;
+    std::vector<cl::Kernel> kernels_;
 };
 
 } // namespace
 
 std::unique_ptr<Workload> make_aggregation(Context& context, const AggregationSpec& spec) {
+    if (spec.strategy == Strategy::sort || spec.strategy == Strategy::unfenced) {
+        throw Unsupported(fmt::format("{} needs CUDA", name_of(spec.strategy)));
+    }
     if (context.device().getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE) {
         throw Unsupported("the aggregation kernels need a little-endian device");
     }
-    return std::make_unique<Aggregation>(context, spec);
+    return std::make_unique<Aggregation>(context, spec, shape_of(context, most_threads_of(context.device())));
 }
 
 } // namespace gpuwb::opencl

@@ -23,6 +23,7 @@ void check_host_memory(const Session& session, Diagnosis& diagnosis);
 void check_link_rate(const Session& session, Diagnosis& diagnosis);
 void check_gemm_layout(const Session& session, Diagnosis& diagnosis);
 void check_gemm_shape(const Session& session, Diagnosis& diagnosis);
+void check_aggregation(const Session& session, Diagnosis& diagnosis);
 void check_interference(const Session& session, Diagnosis& diagnosis);
 void check_rerun(const Session& session, Diagnosis& diagnosis);
 

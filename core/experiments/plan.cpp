@@ -202,6 +202,12 @@ std::string command_line(const Request& request) {
     if (request.sensors_off) {
         words.emplace_back("--no-sensors");
     }
+    if (!request.host.empty()) {
+        words.insert(words.end(), {"--host", request.host});
+    }
+    if (!request.via.empty()) {
+        words.insert(words.end(), {"--via", request.via});
+    }
     return shell_words(words);
 }
 

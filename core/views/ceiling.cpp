@@ -81,6 +81,12 @@ std::optional<Limit> limit_of(const Session& session, const Result& result, cons
         const auto gpu = gpu_average(session.telemetry, device->card, {result.measurement->span});
         return card_limit(*device, gpu.value_or(GpuSample{}), result.point, subject.ceiling);
     }
+    if (const auto rows = amount_if_any(result.point.params, "rows")) {
+        // A row is a key and a value of 32 bits each.
+        constexpr double row_bytes = 8;
+        const auto bus = memory_limit(*device, row_bytes * static_cast<double>(*rows));
+        return bus ? std::optional(Limit{bus->value / row_bytes, "reading the input"}) : std::nullopt;
+    }
     return subject.ceiling == Ceiling::memory
                ? memory_limit(*device, x_of(result.point, subject))
                : link_limit(session, result, subject.ceiling == Ceiling::both_ways);

@@ -70,6 +70,9 @@ std::string notes_of(const Result& result, std::vector<std::string> notes) {
         return fmt::format("{}: {}", name_of(result.status),
                            result.reason.value_or("no reason was recorded"));
     }
+    if (result.measurement->metrics.empty()) {
+        notes.push_back(result.measurement->method);
+    }
     if (!result.measurement->settled) {
         notes.emplace_back("unsettled");
     }

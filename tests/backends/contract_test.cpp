@@ -1,87 +1,16 @@
 // What every backend must do, checked on every device present. A backend with no device skips, with its
 // reason.
-#include "core/experiments/catalogue.hpp"
+#include "contract.hpp"
 #include "core/measure/aggregation_problem.hpp"
-#include "core/measure/bench.hpp"
 #include "core/measure/gemm_problem.hpp"
 #include "core/measure/latency_problems.hpp"
 #include "core/model/text.hpp"
-#include "core/worker/plugins.hpp"
-
-#include <gmock/gmock.h>
 
 namespace gpuwb {
 namespace {
 
 using testing::Each;
 using testing::Gt;
-
-/// Devices are opened once: drivers take long to start, and cache what they compile per context.
-struct OpenBackend {
-    LoadedBackend loaded;
-    Inventory inventory;
-    std::size_t open_index = 0;
-    std::unique_ptr<Device> open;
-};
-
-class Contract : public testing::TestWithParam<std::string> {
-protected:
-    void SetUp() override {
-        if (backend().inventory.devices.empty()) {
-            const std::string reason = backend().inventory.problems.at(0).reason;
-            // ./dev installs PoCL, so there is always an OpenCL device to test.
-            ASSERT_NE(GetParam(), "opencl") << reason;
-            GTEST_SKIP() << GetParam() << ": " << reason;
-        }
-    }
-
-    static OpenBackend& backend() {
-        // Never destroyed: drivers have shut down by the time that static destructors run.
-        static auto& all = *std::make_unique<std::map<std::string, OpenBackend>>().release();
-        OpenBackend& entry = all[GetParam()];
-        if (entry.loaded.name.empty()) {
-            entry.loaded = load_backend(plugin_folder(), GetParam());
-            entry.inventory = entry.loaded.list();
-        }
-        return entry;
-    }
-
-    static void on_each_device(const std::function<void(const DeviceInfo&, Bench&)>& check) {
-        OpenBackend& entry = backend();
-        for (std::size_t i = 0; i < entry.inventory.devices.size(); ++i) {
-            const DeviceInfo& info = entry.inventory.devices[i];
-            SCOPED_TRACE(info.id + " " + info.name);
-            if (!entry.open || entry.open_index != i) {
-                entry.open.reset();
-                entry.open = entry.loaded.backend->open(i);
-                entry.open_index = i;
-            }
-            Bench bench(*entry.open, info, {.max_samples = 3},
-                        {.now = [clock = Stopwatch()] { return clock.seconds(); }, .probes = true});
-            check(info, bench);
-        }
-    }
-
-    /// An experiment verifies the output itself, and throws if it is wrong.
-    static void expect_verified(Bench& bench, const std::string& test, const Params& params) {
-        SCOPED_TRACE(testing::PrintToString(params));
-        const Experiment& experiment = *find_experiment(test);
-        const Measurement measurement = experiment.measure(params, bench);
-        EXPECT_FALSE(measurement.method.empty());
-        EXPECT_FALSE(measurement.metrics.empty());
-        for (const Metric& metric : measurement.metrics) {
-            ASSERT_NE(experiment.metric(metric.id), nullptr) << metric.id;
-            EXPECT_EQ(metric.unit, experiment.metric(metric.id)->unit);
-            EXPECT_THAT(metric.samples, Each(Gt(0)));
-        }
-    }
-
-    static std::span<const std::byte> run_once(Bench& bench, Workload& workload) {
-        Timing timing;
-        workload.take({&timing, 1}, 1);
-        return bench.output_of(workload);
-    }
-};
 
 TEST_P(Contract, DescribesItsDevices) {
     for (const DeviceInfo& device : backend().inventory.devices) {
@@ -170,12 +99,11 @@ TEST_P(Contract, SpoilingReachesTheOutput) {
         const auto data = random_bytes(4096);
         const GemmShape shape{.m = 8, .n = 8, .k = 8};
         const GemmOperands operands = make_operands(shape, Fill::random);
-        const AggregationProblem problem = make_aggregation(100, 4, KeyDistribution::uniform);
+        const AggregationProblem problem(100, 4, KeyDistribution::uniform);
         std::vector<std::unique_ptr<Workload>> workloads;
         workloads.push_back(bench.prepare(LaunchSpec{.buffer_bytes = 64}));
         workloads.push_back(bench.prepare(operands.spec(shape)));
-        workloads.push_back(
-            bench.prepare(AggregationSpec{Strategy::shared, problem.keys.span(), problem.values.span(), 4}));
+        workloads.push_back(bench.prepare(problem.spec(Strategy::shared)));
         for (const Direction direction :
              {Direction::upload, Direction::download, Direction::both, Direction::read, Direction::write,
               Direction::copy, Direction::triad}) {
@@ -249,38 +177,6 @@ TEST_P(Contract, GemmIsColumnMajor) {
         };
         EXPECT_THAT(product(false), testing::ElementsAre(23, 34, 31, 46));
         EXPECT_THAT(product(true), testing::ElementsAre(17, 39, 23, 53));
-    });
-}
-
-TEST_P(Contract, AggregationIsExactWhetherOrNotTheGroupsFitABlock) {
-    on_each_device([](const DeviceInfo&, Bench& bench) {
-        using Size = std::pair<std::uint64_t, std::uint64_t>;
-        for (const auto& [rows, groups] :
-             {Size{1, 1}, Size{1023, 2}, Size{4097, 4097}, Size{300007, 100}, Size{700001, 200003}}) {
-            for (const std::string& keys : all_names<KeyDistribution>()) {
-                for (const std::string& strategy : all_names<Strategy>()) {
-                    expect_verified(
-                        bench, "aggregation",
-                        {{"rows", rows}, {"groups", groups}, {"keys", keys}, {"strategy", strategy}});
-                }
-            }
-        }
-    });
-}
-
-TEST_P(Contract, AggregationCarriesPast32BitsForTheExtremeKeys) {
-    on_each_device([](const DeviceInfo& info, Bench& bench) {
-        // Enough rows on a GPU for the plain sum, and not only the squares, to carry within one block.
-        const std::uint64_t each = info.kind == DeviceKind::cpu ? 300000 : 1 << 25;
-        std::vector<std::uint32_t> keys(each, 0);
-        keys.resize(2 * each, 0xffffffff);
-        const std::vector<std::uint32_t> values(2 * each, 65535);
-        const std::vector<Group> expected{{0, each, each * 65535, each * 65535 * 65535},
-                                          {0xffffffff, each, each * 65535, each * 65535 * 65535}};
-        for (const Strategy strategy : {Strategy::shared, Strategy::global_atomic}) {
-            const auto workload = bench.prepare(AggregationSpec{strategy, keys, values, 2});
-            EXPECT_NO_THROW(check_groups(expected, run_once(bench, *workload))) << name_of(strategy);
-        }
     });
 }
 

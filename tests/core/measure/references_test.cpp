@@ -153,40 +153,57 @@ TEST(GemmReference, TheExactCheckRefusesTf32ForFp32) {
                  WrongResult);
 }
 
-TEST(AggregationReference, HasAsManyGroupsAsAskedFor) {
-    EXPECT_EQ(make_aggregation(1000, 1000, KeyDistribution::uniform).expected.size(), 1000);
-    EXPECT_EQ(make_aggregation(2500, 1000, KeyDistribution::zipf).expected.size(), 1000);
-}
-
 TEST(AggregationReference, AgreesWithAMapOverTheRows) {
-    for (const auto distribution : {KeyDistribution::uniform, KeyDistribution::zipf}) {
-        const AggregationProblem problem = make_aggregation(20000, 500, distribution);
-        std::map<std::uint32_t, Group> groups;
+    for (const std::string& name : all_names<KeyDistribution>()) {
+        const auto distribution = from_name<KeyDistribution>(name).value_or(KeyDistribution::uniform);
+        const AggregationProblem problem(20000, distribution == KeyDistribution::distinct ? 20000 : 500,
+                                         distribution);
+        const AggregationSpec spec = problem.spec(Strategy::host);
+        std::map<std::uint64_t, Group> groups;
         for (std::size_t row = 0; row < 20000; ++row) {
-            const std::uint32_t key = problem.keys.span()[row];
-            const std::uint64_t value = problem.values.span()[row];
-            Group& group = groups[key];
-            group = {key, group.count + 1, group.sum + value, group.sum_of_squares + value * value};
+            const std::uint64_t value = spec.values[row];
+            Group& group = groups[spec.keys[row]];
+            group = {spec.keys[row], group.count + 1, group.sum + value,
+                     group.sum_of_squares + value * value};
         }
-        ASSERT_EQ(problem.expected.size(), groups.size());
-        for (const Group& group : problem.expected) {
-            EXPECT_EQ(group, groups[static_cast<std::uint32_t>(group.key)]);
+        ASSERT_EQ(problem.expected().size(), groups.size()) << name;
+        for (const Group& group : problem.expected()) {
+            EXPECT_EQ(group, groups[group.key]) << name;
         }
-        EXPECT_EQ(problem.expected.back().key, 0xffffffff);
-        // Key 0 has rank 1: under Zipf's law, 1 / H(500) = 14.7% of the 19500 rows that are drawn.
-        EXPECT_NEAR(static_cast<double>(groups[0].count), distribution == KeyDistribution::zipf ? 2872 : 40,
-                    distribution == KeyDistribution::zipf ? 150 : 20);
+        EXPECT_TRUE(groups.contains(0) && groups.contains(0xffffffff)) << name;
+        EXPECT_EQ(std::ranges::is_sorted(spec.keys), distribution == KeyDistribution::sorted);
+        EXPECT_EQ(problem.errors_in(std::as_bytes(problem.expected())).wrong, 0) << name;
     }
 }
 
+TEST(AggregationReference, SkewsAsItSays) {
+    const auto rows_of = [](KeyDistribution distribution, std::size_t group) {
+        return static_cast<double>(AggregationProblem(200000, 500, distribution).expected()[group].count);
+    };
+    // Under Zipf's law, rank r gets 1 / (r H(500)) = 14.7% / r of the 199500 rows that are drawn.
+    EXPECT_NEAR(rows_of(KeyDistribution::zipf, 0), 29369, 500);
+    EXPECT_NEAR(rows_of(KeyDistribution::zipf, 1), 14685, 400);
+    EXPECT_NEAR(rows_of(KeyDistribution::zipf, 99), 294, 60);
+    EXPECT_NEAR(rows_of(KeyDistribution::hot, 499), 99950, 800);
+    EXPECT_NEAR(rows_of(KeyDistribution::uniform, 0), 400, 70);
+}
+
 TEST(AggregationReference, TakesAnyOrderButNoOtherDifference) {
-    const Group first{0, 1, 2, 4};
-    const Group second{7, 2, 3, 5};
-    const std::vector expected{first, second};
-    EXPECT_NO_THROW(check_groups(expected, bytes_of(std::vector{second, first})));
-    EXPECT_THROW(check_groups(expected, bytes_of(std::vector{first})), WrongResult);
-    EXPECT_THROW(check_groups(expected, bytes_of(std::vector{first, first})), WrongResult);
-    EXPECT_THROW(check_groups(expected, bytes_of(std::vector{first, Group{7, 2, 3, 6}})), WrongResult);
+    const AggregationProblem problem(10, 2, KeyDistribution::uniform);
+    const Group first = problem.expected()[0];
+    const Group second = problem.expected()[1];
+    const auto errors = [&](const std::vector<Group>& output) {
+        const GroupErrors found = problem.errors_in(std::as_bytes(std::span(output)));
+        return std::to_string(found.wrong) + ": " + found.example;
+    };
+    using testing::MatchesRegex;
+    EXPECT_EQ(errors({second, first}), "0: ");
+    EXPECT_THAT(errors({first}), MatchesRegex("1: key 4294967295 .* is missing"));
+    EXPECT_THAT(errors({first, first}), MatchesRegex("2: key 0 .* came out 2 times.*"));
+    EXPECT_THAT(errors({first, {second.key, second.count, second.sum, 1}}),
+                MatchesRegex("1: .* sum of squares 1"));
+    EXPECT_THAT(errors({first, second, {7, 1, 1, 1}}), MatchesRegex("1: key 7 .* not in the input"));
+    EXPECT_THROW(problem.check({}), WrongResult);
 }
 
 } // namespace

@@ -1,0 +1,163 @@
+// Lock-free open addressing, on chip and in device memory.
+//
+// Tables hold a key's hash, which is one-to-one, and call it a tag. Tag 0 marks an empty slot and has slot 0
+// to itself, so every key is legal. A tag is written once: a stale read can only show "empty", which the
+// compare-and-swap then corrects.
+
+#define NO_SLOT 0xffffffffU
+
+DEVICE u32 hash_of(u32 key) {
+    key = (key ^ (key >> 16)) * 0x85ebca6bU;
+    return (key ^ (key >> 13)) * 0xc2b2ae35U;
+}
+
+DEVICE u32 key_of(u32 hash) {
+    hash *= 0x7ed1b41dU;
+    hash = (hash ^ (hash >> 13) ^ (hash >> 26)) * 0xa5cb9243U;
+    return hash ^ (hash >> 16);
+}
+
+DEVICE u32 home_slot(u32 tag, u32 slots) {
+    return mul_hi(tag, slots - 1) + min(tag, 1U);
+}
+
+DEVICE u32 next_slot(u32 slot, u32 slots) {
+    return slot + 1 == slots ? 1 : slot + 1;
+}
+
+/// Every thread of the block calls this. A barrier must follow.
+DEVICE void clear_on_chip(LOCAL u32* words, u32 count) {
+    for (u32 i = THREAD; i < count; i += THREADS) {
+        words[i] = 0;
+    }
+}
+
+DEVICE u32 find_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert) {
+    u32 slot = home_slot(tag, slots);
+    u32 held = PEEK_ON_CHIP(tags + slot);
+    if (held == tag) {
+        return slot;
+    }
+    NO_UNROLL
+    for (u32 probe = 0; probe < probes; ++probe) {
+        if (held == 0) {
+            if (!insert) {
+                break;
+            }
+            held = atomic_cmpxchg(tags + slot, 0U, tag);
+            if (held == 0 || held == tag) {
+                return slot;
+            }
+        }
+        slot = next_slot(slot, slots);
+        held = PEEK_ON_CHIP(tags + slot);
+        if (held == tag) {
+            return slot;
+        }
+    }
+    return NO_SLOT;
+}
+
+/// A slot is `stride` words, with the tag first.
+DEVICE u32 find_in_memory(GLOBAL u32* words, u32 stride, u32 slots, u32 probes, u32 tag) {
+    u32 slot = home_slot(tag, slots);
+    NO_UNROLL
+    for (u32 probe = 0; probe < probes; ++probe) {
+        GLOBAL u32* place = words + (u64)slot * stride;
+        u32 held = *(volatile GLOBAL u32*)place;
+        if (held == 0 && tag != 0) {
+            held = atomic_cmpxchg(place, 0U, tag);
+        }
+        if (held == 0 || held == tag) {
+            return slot;
+        }
+        slot = next_slot(slot, slots);
+    }
+    return NO_SLOT;
+}
+
+struct Totals {
+    u64 count;
+    u64 sum;
+    u64 squares;
+};
+
+DEVICE struct Totals totals_of(u32 value) {
+    const struct Totals totals = {1, value, value * value};
+    return totals;
+}
+
+/// The table in device memory.
+struct Table {
+    GLOBAL u32* words;
+    u32 slots;
+    u32 probes;
+};
+
+DEVICE struct Table table_of(const struct Job* job) {
+    const u32 slots = job->state[at_table_slots];
+    // A table whose size is a guess is given up long before it is full.
+    const bool guessed = job->sizes.sample_rows > 0 && !job->state[at_partitioned];
+    const struct Table table = {job->table, slots, guessed ? 256 : slots};
+    return table;
+}
+
+/// False if it found no slot.
+DEVICE bool add_to_table(const struct Table* table, u32 hash, struct Totals totals) {
+    const u32 slot = find_in_memory(table->words, group_words, table->slots, table->probes, hash);
+    if (slot == NO_SLOT) {
+        return false;
+    }
+    GLOBAL u32* group = table->words + (u64)slot * group_words;
+    add_wide(group + 2, totals.count);
+    add_wide(group + 4, totals.sum);
+    add_wide(group + 6, totals.squares);
+    return true;
+}
+
+// A cell holds a group on chip, where only 32-bit atomics are quick. Three of them make a row: the squares'
+// low word, the sum, and a word with the count below and the squares' carries above. Each atomic gives back
+// the old value, so the one thread that wraps a field sees it, and keeps what was lost elsewhere.
+enum { cell_squares, cell_sum, cell_packed, cell_words };
+
+struct Wraps {
+    u32 count;
+    u32 sum;
+    u32 packed;
+};
+
+/// The totals are of fewer than 2^15 rows.
+DEVICE struct Wraps add_to_cell(LOCAL u32* cell, struct Totals totals) {
+    const u32 count = (u32)totals.count;
+    const u32 sum = (u32)totals.sum;
+    const u32 low = (u32)totals.squares;
+    const u32 old_low = atomic_add(cell + cell_squares, low);
+    const u32 old_sum = atomic_add(cell + cell_sum, sum);
+    const u32 packed = count + (((u32)(totals.squares >> 32) + (old_low > ~low)) << 16);
+    const u32 old_packed = atomic_add(cell + cell_packed, packed);
+    const struct Wraps wraps = {(~old_packed & 0xffff) < count, old_sum > ~sum, old_packed > ~packed};
+    return wraps;
+}
+
+/// What a cell lacks after these wraps, modulo 2^64. A count that wrapped also added a carry that is none.
+DEVICE struct Totals lost_in(struct Wraps wraps) {
+    const struct Totals totals = {(u64)wraps.count << 16, (u64)wraps.sum << 32,
+                                  ((u64)wraps.packed << 48) - ((u64)wraps.count << 32)};
+    return totals;
+}
+
+DEVICE struct Totals plus_cell(struct Totals totals, const LOCAL u32* cell) {
+    totals.count += cell[cell_packed] & 0xffff;
+    totals.sum += cell[cell_sum];
+    totals.squares += cell[cell_squares] | (u64)(cell[cell_packed] >> 16) << 32;
+    return totals;
+}
+
+DEVICE void write_group(const struct Job* job, u32 place, u32 hash, struct Totals totals) {
+    if (place < job->sizes.output_groups) {
+        GLOBAL uint4* row = (GLOBAL uint4*)(job->dense + (u64)place * group_words);
+        row[0] = UINT4(key_of(hash), 0U, (u32)totals.count, (u32)(totals.count >> 32));
+        row[1] =
+            UINT4((u32)totals.sum, (u32)(totals.sum >> 32), (u32)totals.squares, (u32)(totals.squares >> 32));
+    }
+}
