@@ -16,6 +16,9 @@ constexpr double widest_same = 1.10;
 /// PoCL's threads are woken in about 30 or about 80 µs, by where they went to sleep.
 constexpr double cpu_wake_up_s = 60e-6;
 
+/// A CPU that is this many times behind a GPU would be behind it on a quiet machine too.
+constexpr double beyond_any_load = 30;
+
 /// 1 if more is faster, -1 if less is, and 0 for what is no speed.
 int direction_of(const Metric& metric) {
     switch (metric.unit) {
@@ -75,7 +78,11 @@ double run_to_run(const Observation& seen) {
                            choice_if_any(point.params, "phase") == "idle" || point.test == "interference";
     if (seen.device == nullptr || seen.device->kind == DeviceKind::cpu ||
         choice_if_any(point.params, "strategy") == "host") {
-        return std::min(3.0, (from_rest ? 2 : 1.5) + cpu_wake_up_s / operation_s(seen));
+        // A virtual machine's core may be a hardware thread, whose twin's work no sensor inside can see.
+        const bool arithmetic =
+            seen.metric->unit == Unit::flop_per_second || seen.metric->unit == Unit::rows_per_second ||
+            seen.metric->unit == Unit::flop_per_joule || mode == "crossover" || mode == "chase";
+        return from_rest || arithmetic ? 2.5 : 1.5;
     }
     if (from_rest) {
         return mode == "cold" ? 2 : 1.5;
@@ -88,6 +95,11 @@ double run_to_run(const Observation& seen) {
         return cuda ? 1.12 : 1.30;
     }
     return !cuda && operation_s(seen) < 10e-6 ? 1.08 : 1.03;
+}
+
+double allowance_of(const Observation& seen) {
+    const bool on_cpu = seen.device == nullptr || seen.device->kind == DeviceKind::cpu;
+    return std::min(3.0, run_to_run(seen) + (on_cpu ? cpu_wake_up_s / operation_s(seen) : 0));
 }
 
 /// The median's interval takes the samples for independent, which neighbours are not. So it is widened to
@@ -131,6 +143,23 @@ Change change_of(const Speed& sampled, double allowance) {
     return same ? Change::same : Change::inconclusive;
 }
 
+/// Too short to be worth a finding, and yet as long as a point. Work on a CPU loses what others take.
+bool met_a_burst(const Session& session, const Observation& seen) {
+    if (seen.device == nullptr || seen.device->kind != DeviceKind::cpu || !seen.result->measurement) {
+        return false;
+    }
+    return std::ranges::any_of(overlapping(session.telemetry.host, seen.result->measurement->span),
+                               [](const HostSample& sample) {
+                                   const double taken = sample.other_cores + sample.stolen_cores.value_or(0);
+                                   return taken > 0.15 * static_cast<double>(sample.cores);
+                               });
+}
+
+bool is_cpu_beside_gpu(const Observation& seen, const Observation& other) {
+    return seen.device != nullptr && other.device != nullptr && seen.device->kind == DeviceKind::cpu &&
+           other.device->kind == DeviceKind::gpu;
+}
+
 std::string disturbance_text(const Observation& baseline, const Observation& other) {
     std::vector<std::string> parts;
     if (!other.disturbances.empty()) {
@@ -153,6 +182,9 @@ Observation observe(const Session& session, const Diagnosis& diagnosis, std::siz
             add_once(seen.disturbances, finding.id);
         }
     }
+    if (seen.disturbances.empty() && met_a_burst(session, seen)) {
+        seen.disturbances.emplace_back("a burst of other work");
+    }
     return seen;
 }
 
@@ -174,7 +206,7 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
         return {.reason = baseline.metric->id + " is not a speed"};
     }
     const Speed sampled = sampled_speed(*baseline.metric, *other.metric);
-    const double allowance = leeway * std::max(run_to_run(baseline), run_to_run(other));
+    const double allowance = leeway * std::max(allowance_of(baseline), allowance_of(other));
     const Speed speed{sampled.ratio, sampled.low / allowance, sampled.high * allowance};
     if (!std::isnormal(speed.low) || !std::isnormal(speed.high) || speed.low < 1e-12 || speed.high > 1e12) {
         return {.reason = "the figures are too far apart to be of one thing"};
@@ -185,7 +217,9 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
     if (judgement.disturbed) {
         // A disturbance only slows, so a side that wins in spite of one has won.
         const bool stands = (judgement.change == Change::faster && baseline.disturbances.empty()) ||
-                            (judgement.change == Change::slower && other.disturbances.empty());
+                            (judgement.change == Change::slower && other.disturbances.empty()) ||
+                            (speed.low > beyond_any_load && is_cpu_beside_gpu(baseline, other)) ||
+                            (speed.high < 1 / beyond_any_load && is_cpu_beside_gpu(other, baseline));
         judgement.change = stands ? judgement.change : Change::inconclusive;
         judgement.reason = disturbance_text(baseline, other);
     } else if (std::min(baseline.metric->samples.size(), other.metric->samples.size()) < least_samples) {
@@ -196,6 +230,12 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
         judgement.reason = within && sampled.high < sampled.low * allowance
                                ? fmt::format("runs can differ by {}", format_percent(allowance - 1))
                                : "the samples are too scattered";
+    }
+    if (!judgement.disturbed) {
+        const double usual = std::max(run_to_run(baseline), run_to_run(other));
+        judgement.leaning = speed.ratio > usual       ? Change::faster
+                            : speed.ratio < 1 / usual ? Change::slower
+                                                      : Change::same;
     }
     judgement.regression = judgement.change == Change::slower && !judgement.disturbed;
     return judgement;

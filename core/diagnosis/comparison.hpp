@@ -18,7 +18,7 @@ struct Observation {
     const Result* result = nullptr;
     const Metric* metric = nullptr;
     const DeviceInfo* device = nullptr;    ///< Null if the session does not list it.
-    std::vector<std::string> disturbances; ///< The ids of the findings that disturbed it.
+    std::vector<std::string> disturbances; ///< What disturbed it: mostly the ids of findings.
 };
 
 /// `metric` is one of that result's.
@@ -38,6 +38,8 @@ struct Judgement {
     bool disturbed = false;     ///< On either side.
     bool regression = false;    ///< Slower with neither side disturbed, or failing where the baseline ran.
     std::string reason;         ///< What a reader should know; may be empty.
+    /// By the medians alone, if neither side was disturbed: no verdict, but support for a neighbour's.
+    Change leaning = Change::inconclusive;
 };
 
 /// The metric by which a point is compared; null if it has none.

@@ -77,6 +77,19 @@ std::vector<std::size_t> outline_of(const Metric& metric) {
     return kept;
 }
 
+/// Whether a linear scale would press some device's curves flat, as a GPU's do a CPU's.
+bool dwarfs_a_device(const Chart& chart) {
+    std::map<std::size_t, double> peaks;
+    double highest = 0;
+    for (const Series& series : chart.series) {
+        for (const ChartPoint& point : series.points) {
+            peaks[series.device] = std::max(peaks[series.device], point.y);
+            highest = std::max(highest, point.y);
+        }
+    }
+    return std::ranges::any_of(peaks, [&](const auto& peak) { return 30 * peak.second < highest; });
+}
+
 class ChartBuilder {
 public:
     ChartBuilder(const std::vector<Layer>& layers, const Experiment& experiment, const View& view)
@@ -126,6 +139,7 @@ public:
         for (Series& series : chart_.series) {
             std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
         }
+        chart_.y.log = chart_.y.log || dwarfs_a_device(chart_);
         add_limits();
         return chart_;
     }

@@ -226,6 +226,28 @@ private:
     const Subject* subject_;
 };
 
+/// On a CPU a point can be four times as slow by where its threads and its data happened to land. So there a
+/// change between runs must show in most of its test's points.
+void doubt_lone_changes(Pairing& pairing) {
+    std::map<std::string, std::size_t> compared;
+    std::map<std::pair<std::string, Change>, std::size_t> leaning;
+    for (const Contrast& point : pairing.points) {
+        compared[point.test] += point.judgement.speed ? 1 : 0;
+        ++leaning[{point.test, point.judgement.leaning}];
+    }
+    for (std::vector<Contrast>* contrasts : {&pairing.points, &pairing.headlines}) {
+        for (Contrast& contrast : *contrasts) {
+            Judgement& judgement = contrast.judgement;
+            const bool changed = judgement.change == Change::faster || judgement.change == Change::slower;
+            if (changed && 2 * leaning[{contrast.test, judgement.change}] <= compared[contrast.test]) {
+                judgement.change = Change::inconclusive;
+                judgement.regression = false;
+                judgement.reason += judgement.disturbed ? "" : "most of the test's points do not show it";
+            }
+        }
+    }
+}
+
 Pairing pair_up(const std::vector<Side>& sides, std::size_t baseline, std::size_t other) {
     Pairing pairing{baseline, other, {}, point_contrasts(sides[baseline], sides[other])};
     for (const Experiment& experiment : catalogue()) {
@@ -235,6 +257,9 @@ Pairing pair_up(const std::vector<Side>& sides, std::size_t baseline, std::size_
                 pairing.headlines.push_back(std::move(*contrast));
             }
         }
+    }
+    if (same_model(sides[baseline], sides[other]) && sides[other].info()->kind == DeviceKind::cpu) {
+        doubt_lone_changes(pairing);
     }
     return pairing;
 }

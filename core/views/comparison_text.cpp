@@ -23,7 +23,13 @@ double gap_of(double ratio) {
 }
 
 std::string factor(double ratio) {
-    return ratio < 0.1 ? "1/" + format_tick(1 / ratio, Unit::count) : format_quantity(ratio, Unit::ratio);
+    const double gap = gap_of(ratio);
+    if (gap < 10) {
+        return format_quantity(ratio, Unit::ratio);
+    }
+    const double step = std::pow(10, std::floor(std::log10(gap)) - 2);
+    const std::string digits = fmt::format("{:.{}f}", std::round(gap / step) * step, gap < 99.95 ? 1 : 0);
+    return ratio > 1 ? digits + "×" : "1/" + digits;
 }
 
 /// "a, b and c".

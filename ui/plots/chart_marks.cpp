@@ -197,10 +197,11 @@ void ChartPlot::draw_limits(const Theme& theme) {
         line->setPen(QPen(theme.muted, scale(), Qt::DashLine));
         const QString text =
             plain("Limit of " + limit.name + ": " + format_quantity(limit.value, chart_.y.unit));
-        QCPItemPosition& position =
-            *add_text(text, theme.muted,
-                      (crowded ? Qt::AlignRight : Qt::AlignLeft) | (above ? Qt::AlignBottom : Qt::AlignTop))
-                 .position;
+        QCPItemText& label =
+            add_text(text, theme.muted,
+                     (crowded ? Qt::AlignRight : Qt::AlignLeft) | (above ? Qt::AlignBottom : Qt::AlignTop));
+        label.setBrush(with_alpha(theme.surface, 150));
+        QCPItemPosition& position = *label.position;
         position.setTypeX(QCPItemPosition::ptAxisRectRatio);
         position.setCoords(crowded ? 1 : 0, limit.value);
     }

@@ -74,15 +74,11 @@ std::vector<std::string> pairings_of(const Comparison& comparison) {
 TEST(Comparison, TheWidestSpreadsSeenBetweenQuietRunsAreNoChange) {
     const Point large_gemm{"gemm", "cuda:0", {{"m", 4096U}, {"n", 4096U}, {"k", 4096U}}};
     const std::vector<std::tuple<Point, double, double>> spreads{
-        {device_read("cuda:0"), 3e12, 1.02},
-        {large_gemm, 6e14, 1.08},
-        {device_read("opencl:0", mib), 2e11, 1.06},
-        {launch("cuda:0"), 8e-6, 1.09},
-        {upload("cuda:0", gib), 5e10, 1.09},
-        {launch("opencl:0"), 1e-5, 1.23},
-        {upload("opencl:0", gib), 5e10, 1.23},
-        {launch("opencl:1"), 30e-6, 80.0 / 30},
-        {upload("opencl:1", 4 * kib), 4096 / 80e-6, 80.0 / 30}};
+        {device_read("cuda:0"), 3e12, 1.02},        {large_gemm, 6e14, 1.08},
+        {device_read("opencl:0", mib), 2e11, 1.06}, {launch("cuda:0"), 8e-6, 1.09},
+        {upload("cuda:0", gib), 5e10, 1.09},        {launch("opencl:0"), 1e-5, 1.23},
+        {upload("opencl:0", gib), 5e10, 1.23},      {{"gemm", "opencl:1", large_gemm.params}, 5.7e9, 2.2},
+        {launch("opencl:1"), 30e-6, 80.0 / 30},     {upload("opencl:1", 4 * kib), 4096 / 80e-6, 80.0 / 30}};
     for (const auto& [point, median, spread] : spreads) {
         SCOPED_TRACE(point.test + " on " + point.device);
         const auto no_change = testing::AnyOf(Change::same, Change::inconclusive);
@@ -138,6 +134,38 @@ TEST(Comparison, DisturbedPointsSaySoAndAreNoRegression) {
     EXPECT_EQ(judged(disturbed(slow), fast).change, Change::inconclusive);
     EXPECT_EQ(judged(slow, disturbed(fast)).change, Change::faster);
     EXPECT_FALSE(judged(disturbed(fast), slow).regression);
+
+    const Judgement far_behind =
+        judged(one(device_read("cuda:0"), 3e12), disturbed(one(device_read("opencl:1"), 2.7e9)));
+    EXPECT_EQ(change_text(far_behind), "1110× slower");
+    EXPECT_FALSE(far_behind.regression);
+}
+
+TEST(Comparison, OnACpuABurstTooShortForAFindingCountsAsADisturbance) {
+    Session slow = one(device_read("opencl:1"), 5e9);
+    add_host_samples(slow, 0.8, quiet_host());
+    add_host_samples(slow, 1, {.cores = 16, .other_cores = 8});
+    ASSERT_TRUE(diagnose(slow).disturbed().empty());
+
+    const Judgement judgement = judged(one(device_read("opencl:1"), 2e10), slow);
+    EXPECT_EQ(judgement.reason, "disturbed by a burst of other work");
+    EXPECT_FALSE(judgement.regression);
+}
+
+TEST(Comparison, OnACpuAChangeMustShowInMostOfATestsPoints) {
+    const auto reads = [](const std::string& device, const std::vector<double>& rates) {
+        Session session = empty_session();
+        for (const double rate : rates) {
+            add_result(session, device_read(device, (64 * mib) << session.results.size()), rate);
+        }
+        return session;
+    };
+    const auto regressions = [&](const std::string& device, const std::vector<double>& rates) {
+        return compared({reads(device, {32e9, 32e9, 32e9}), reads(device, rates)}).regressions();
+    };
+    EXPECT_EQ(regressions("opencl:1", {32e9, 9e9, 32e9}), 0);
+    EXPECT_EQ(regressions("opencl:1", {16e9, 16e9, 32e9}), 2);
+    EXPECT_EQ(regressions("cuda:0", {32e9, 9e9, 32e9}), 1);
 }
 
 TEST(Comparison, APointThatNowFailsIsARegressionAndOneThatWasNotRunIsNot) {
@@ -242,6 +270,9 @@ TEST(Comparison, OverlaysCurvesWithAColourAndALimitForEachDevice) {
     EXPECT_NE(chart.series[0].device, chart.series[1].device);
     EXPECT_THAT(chart.limits, ElementsAre(Limit{3352e9, "memory bus (H100 CUDA)"},
                                           Limit{4814e9, "memory bus (H200 CUDA)"}));
+
+    EXPECT_FALSE(chart.y.log);
+    EXPECT_TRUE(make_chart(compared({h100, one(device_read("opencl:1"), 2e10)}), bandwidth, view).y.log);
 
     Session live = empty_session();
     live.pending = {device_read("cuda:0")};
