@@ -19,28 +19,27 @@ struct Chip {
     bool lost;         ///< A row found no place.
 };
 
-DEVICE u32 slot_for(const struct Chip* chip, u32 hash) {
-    return find_on_chip(chip->tags, chip->slots, chip->probes, chip->is_part ? hash << chip->depth : hash,
-                        chip->inserts);
+DEVICE u32 tag_of(const struct Chip* chip, u32 hash) {
+    return chip->is_part ? hash << chip->depth : hash;
 }
 
-DEVICE void deposit(struct Chip* chip, u32 slot, u32 hash, struct Totals totals) {
-    if (slot != NO_SLOT) {
-        LOCAL u32* cell = chip->cells + slot * chip->stride;
-        const struct Wraps wraps = add_to_cell(cell, totals);
-        if (LIKELY((wraps.count | wraps.sum | wraps.packed) == 0)) {
-            return;
-        }
-        if (chip->is_part) {
-            atomic_add(cell + cell_count_and_sum_wraps, wraps.count | wraps.sum << 16);
-            atomic_add(cell + cell_packed_wraps, wraps.packed);
-            return;
-        }
-        totals = lost_in(wraps);
-    } else if (!chip->inserts) {
+/// For totals that have no place on chip.
+DEVICE void spill(struct Chip* chip, u32 hash, struct Totals totals) {
+    chip->lost = chip->lost || chip->is_part || !add_to_table(&chip->rest, hash, totals);
+}
+
+DEVICE void keep_wraps(struct Chip* chip, u32 slot, u32 hash, struct Addition addition) {
+    const struct Wraps wraps = wraps_in(addition);
+    if ((wraps.count | wraps.sum | wraps.packed) == 0) {
         return;
     }
-    chip->lost = chip->lost || chip->is_part || !add_to_table(&chip->rest, hash, totals);
+    if (chip->is_part) {
+        LOCAL u32* cell = chip->cells + slot * chip->stride;
+        atomic_add(cell + cell_count_and_sum_wraps, wraps.count | wraps.sum << 16);
+        atomic_add(cell + cell_packed_wraps, wraps.packed);
+    } else {
+        spill(chip, hash, lost_in(wraps));
+    }
 }
 
 /// The rows of one key that a thread keeps in registers. Atomics on one address run one after another, so a
@@ -54,7 +53,14 @@ struct Run {
 
 DEVICE void end_run(struct Chip* chip, struct Run* run) {
     const struct Totals totals = {run->count, run->sum, run->squares};
-    deposit(chip, slot_for(chip, run->hash), run->hash, totals);
+    const u32 slot =
+        find_on_chip(chip->tags, chip->slots, chip->probes, tag_of(chip, run->hash), chip->inserts);
+    if (slot != NO_SLOT) {
+        keep_wraps(chip, slot, run->hash,
+                   add_to_cell(chip->cells + slot * chip->stride, run->count, run->sum, run->squares));
+    } else if (chip->inserts) {
+        spill(chip, run->hash, totals);
+    }
     run->count = 0;
     run->sum = 0;
     run->squares = 0;
@@ -81,6 +87,61 @@ DEVICE void follow_run(struct Chip* chip, struct Run* run, struct Quad* quad) {
     }
 }
 
+// The next two do a step for all four rows before the next step, and branch once for whatever is rare. The
+// latencies then overlap.
+
+/// A row that is not to be added on chip becomes a count and a value of 0, for a slot of the lane's own.
+DEVICE void find_slots(struct Chip* chip, struct Quad* quad, u32* slots, u32* counts) {
+    u32 held[4];
+    u32 differences = quad->live ^ 15;
+    UNROLL
+    for (u32 i = 0; i < 4; ++i) {
+        counts[i] = 1;
+        slots[i] = home_slot(tag_of(chip, quad->hash[i]), chip->slots);
+        held[i] = PEEK_ON_CHIP(chip->tags + slots[i]);
+        differences |= held[i] ^ tag_of(chip, quad->hash[i]);
+    }
+    if (LIKELY(differences == 0)) {
+        return;
+    }
+    UNROLL
+    for (u32 i = 0; i < 4; ++i) {
+        const u32 tag = tag_of(chip, quad->hash[i]);
+        if (is_live(quad, i) && held[i] == tag) {
+            continue;
+        }
+        slots[i] = is_live(quad, i) ? probe_on_chip(chip->tags, chip->slots, chip->probes, tag, chip->inserts,
+                                                    slots[i], held[i])
+                                    : NO_SLOT;
+        if (slots[i] == NO_SLOT) {
+            if (is_live(quad, i) && chip->inserts) {
+                spill(chip, quad->hash[i], totals_of(quad->value[i]));
+            }
+            slots[i] = THREAD % 32;
+            counts[i] = 0;
+            quad->value[i] = 0;
+        }
+    }
+}
+
+DEVICE void add_to_slots(struct Chip* chip, const struct Quad* quad, const u32* slots, const u32* counts) {
+    struct Addition additions[4];
+    u32 fullest = 0;
+    UNROLL
+    for (u32 i = 0; i < 4; ++i) {
+        additions[i] = add_to_cell(chip->cells + slots[i] * chip->stride, counts[i], quad->value[i],
+                                   quad->value[i] * quad->value[i]);
+        fullest = max(fullest, fullest_field(additions[i]));
+    }
+    if (LIKELY(fullest < NEARLY_FULL)) {
+        return;
+    }
+    UNROLL
+    for (u32 i = 0; i < 4; ++i) {
+        keep_wraps(chip, slots[i], quad->hash[i], additions[i]);
+    }
+}
+
 DEVICE void add_quad(struct Chip* chip, struct Run* run, struct Quad quad) {
     quad.live = chip->lost ? 0 : quad.live;
     UNROLL
@@ -92,13 +153,14 @@ DEVICE void add_quad(struct Chip* chip, struct Run* run, struct Quad quad) {
     if (chip->has_runs) {
         follow_run(chip, run, &quad);
     }
-    UNROLL
-    for (u32 i = 0; i < 4; ++i) {
-        const u32 slot = is_live(&quad, i) ? slot_for(chip, quad.hash[i]) : NO_SLOT;
-        RECONVERGE; // probes end unevenly, and the atomics are cheaper for a whole warp at once
-        if (is_live(&quad, i)) {
-            deposit(chip, slot, quad.hash[i], totals_of(quad.value[i]));
-        }
+    u32 slots[4];
+    u32 counts[4];
+    if (quad.live != 0) {
+        find_slots(chip, &quad, slots, counts);
+    }
+    RECONVERGE; // probes end unevenly, and the atomics are cheaper for a whole warp at once
+    if (quad.live != 0) {
+        add_to_slots(chip, &quad, slots, counts);
     }
 }
 

@@ -18,7 +18,7 @@ DEVICE u32 key_of(u32 hash) {
 }
 
 DEVICE u32 home_slot(u32 tag, u32 slots) {
-    return mul_hi(tag, slots - 1) + min(tag, 1U);
+    return mul_hi(tag, slots);
 }
 
 DEVICE u32 next_slot(u32 slot, u32 slots) {
@@ -32,15 +32,11 @@ DEVICE void clear_on_chip(LOCAL u32* words, u32 count) {
     }
 }
 
-DEVICE u32 find_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert) {
-    u32 slot = home_slot(tag, slots);
-    u32 held = PEEK_ON_CHIP(tags + slot);
-    if (held == tag) {
-        return slot;
-    }
+/// Goes on from a slot that held another tag, or none.
+DEVICE u32 probe_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert, u32 slot, u32 held) {
     NO_UNROLL
     for (u32 probe = 0; probe < probes; ++probe) {
-        if (held == 0) {
+        if (held == 0 && slot != 0) {
             if (!insert) {
                 break;
             }
@@ -58,9 +54,15 @@ DEVICE u32 find_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool in
     return NO_SLOT;
 }
 
+DEVICE u32 find_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert) {
+    const u32 slot = home_slot(tag, slots);
+    const u32 held = PEEK_ON_CHIP(tags + slot);
+    return held == tag ? slot : probe_on_chip(tags, slots, probes, tag, insert, slot, held);
+}
+
 /// A slot is `stride` words, with the tag first.
 DEVICE u32 find_in_memory(GLOBAL u32* words, u32 stride, u32 slots, u32 probes, u32 tag) {
-    u32 slot = home_slot(tag, slots);
+    u32 slot = max(home_slot(tag, slots), min(tag, 1U));
     NO_UNROLL
     for (u32 probe = 0; probe < probes; ++probe) {
         GLOBAL u32* place = words + (u64)slot * stride;
@@ -126,17 +128,33 @@ struct Wraps {
     u32 packed;
 };
 
-/// The totals are of fewer than 2^15 rows.
-DEVICE struct Wraps add_to_cell(LOCAL u32* cell, struct Totals totals) {
-    const u32 count = (u32)totals.count;
-    const u32 sum = (u32)totals.sum;
-    const u32 low = (u32)totals.squares;
-    const u32 old_low = atomic_add(cell + cell_squares, low);
+struct Addition {
+    u32 sum;
+    u32 packed;
+    u32 old_sum;
+    u32 old_packed;
+};
+
+/// Of fewer than 2^15 rows.
+DEVICE struct Addition add_to_cell(LOCAL u32* cell, u32 count, u32 sum, u64 squares) {
+    const u32 old_squares = atomic_add(cell + cell_squares, (u32)squares);
     const u32 old_sum = atomic_add(cell + cell_sum, sum);
-    const u32 packed = count + (((u32)(totals.squares >> 32) + (old_low > ~low)) << 16);
-    const u32 old_packed = atomic_add(cell + cell_packed, packed);
-    const struct Wraps wraps = {(~old_packed & 0xffff) < count, old_sum > ~sum, old_packed > ~packed};
+    const u32 packed = count + (u32)((squares + old_squares) >> 32) * 0x10000;
+    const struct Addition addition = {sum, packed, old_sum, atomic_add(cell + cell_packed, packed)};
+    return addition;
+}
+
+DEVICE struct Wraps wraps_in(struct Addition addition) {
+    const struct Wraps wraps = {(~addition.old_packed & 0xffff) < (addition.packed & 0xffff),
+                                addition.old_sum > ~addition.sum, addition.old_packed > ~addition.packed};
     return wraps;
+}
+
+/// A quicker test for one row: below this, `fullest_field` rules out a wrap.
+#define NEARLY_FULL 0xfffe0000U
+
+DEVICE u32 fullest_field(struct Addition addition) {
+    return max(addition.old_sum, max(addition.old_packed, addition.old_packed * 0x10000));
 }
 
 /// What a cell lacks after these wraps, modulo 2^64. A count that wrapped also added a carry that is none.

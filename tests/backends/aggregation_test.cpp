@@ -180,7 +180,7 @@ TEST_P(Aggregation, SmallCollidingKeysFillAStretchOfEveryTable) {
 
 TEST_P(Aggregation, SmallTwoPasses) {
     on_each_device([](const DeviceInfo&, Bench& bench) {
-        EXPECT_THAT(expect_exact(bench, {140001, 9001, KeyDistribution::zipf}, Strategy::partitioned, 300),
+        EXPECT_THAT(expect_exact(bench, {140001, 9001, KeyDistribution::uniform}, Strategy::partitioned, 275),
                     HasSubstr("two passes"));
     });
 }
