@@ -185,6 +185,29 @@ std::string paragraph(const Comparison& comparison, const Pairing& pairing) {
     return text + caveats(comparison, pairing);
 }
 
+/// So that "no regression" is not read as covering what was never measured again.
+std::string what_was_left_out(const Comparison& comparison) {
+    std::size_t points = 0;
+    std::set<std::size_t> baselines;
+    for (const Pairing& pairing : comparison.pairings) {
+        baselines.insert(pairing.baseline);
+        points += std::ranges::count_if(pairing.points, [](const Contrast& point) {
+            return point.baseline && point.baseline->value && !point.judgement.speed &&
+                   !point.judgement.regression;
+        });
+    }
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < comparison.sides.size(); ++i) {
+        if (comparison.sides[i].source == comparison.sides.front().source && !baselines.contains(i)) {
+            parts.push_back(comparison.sides[i].label);
+        }
+    }
+    if (points > 0) {
+        parts.push_back(counted(points, "point") + " of the baseline");
+    }
+    return parts.empty() ? "" : fmt::format(" That leaves out {}.", listed(parts));
+}
+
 /// For hardware that differs, where nobody expects the same figures.
 std::string largest_difference(const Comparison& comparison) {
     for (const Pairing& pairing : comparison.pairings) {
@@ -255,11 +278,10 @@ std::string verdict(const Comparison& comparison) {
         return "There is nothing to compare: it takes two measured devices.";
     }
     const std::size_t regressions = comparison.regressions();
-    const std::string counts =
-        comparison.compared() == 0
-            ? "No point was measured on both sides."
-            : fmt::format("Of {} compared, {}.", counted(comparison.compared(), "point"),
-                          counts_of(comparison));
+    std::string counts = comparison.compared() == 0
+                             ? "No point was measured on both sides."
+                             : fmt::format("Of {} compared, {}.", counted(comparison.compared(), "point"),
+                                           counts_of(comparison));
     const bool one_model = std::ranges::all_of(comparison.pairings, [&](const Pairing& pairing) {
         const Side& baseline = comparison.sides[pairing.baseline];
         const Side& other = comparison.sides[pairing.other];
@@ -269,12 +291,15 @@ std::string verdict(const Comparison& comparison) {
         return largest_difference(comparison) + counts;
     }
     if (regressions > 0) {
-        return fmt::format("{} regressed. {}", counted(regressions, "point"), counts);
+        return fmt::format("{} regressed. {}{}", counted(regressions, "point"), counts,
+                           what_was_left_out(comparison));
+    }
+    if (comparison.compared() == 0) {
+        return counts;
     }
     const bool mostly_open = 2 * comparison.count(Change::inconclusive) > comparison.compared();
-    return comparison.compared() == 0 ? counts
-           : mostly_open              ? "No regression is shown, but most points are inconclusive. " + counts
-                                      : "No regression. " + counts;
+    return (mostly_open ? "No regression is shown, but most points are inconclusive. " : "No regression. ") +
+           counts + what_was_left_out(comparison);
 }
 
 } // namespace gpuwb

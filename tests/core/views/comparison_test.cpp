@@ -215,6 +215,9 @@ TEST(Comparison, PairsEachDeviceWithItsLike) {
                                                   "H100 OpenCL (new) against H100 OpenCL (old)"));
     EXPECT_EQ(upgrade.regressions(), 0);
     EXPECT_THAT(sentences(upgrade).back(), HasSubstr("CPU OpenCL has no counterpart"));
+    add_result(all, upload("cuda:0", gib), 5e10);
+    EXPECT_THAT(verdict(compared({all, gpu})),
+                HasSubstr("That leaves out CPU OpenCL and 1 point of the baseline."));
 
     EXPECT_THAT(pairings_of(compared({all})),
                 ElementsAre("H100 OpenCL against H100 CUDA", "CPU OpenCL against H100 CUDA"));
