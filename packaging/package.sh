@@ -31,7 +31,7 @@ make_deb() {
     gzip -9n "$root"/usr/share/man/man1/*
 
     # The CUDA plugin is left out, so that nothing depends on NVIDIA's libraries. Without them it does not load.
-    mapfile -t binaries < <(find "$root/usr/bin" "$root/usr/lib" -type f ! -name gpuwb-cuda.so)
+    mapfile -t binaries < <(find "$root" -type f \( -path '*/usr/bin/*' -o -name '*.so' \) ! -name gpuwb-cuda.so)
     mkdir "$root/DEBIAN"
     dpkg-shlibdeps --warnings=0 "-T$root.substvars" "${binaries[@]}"
     dpkg-gencontrol "-p$package" "-P$root" "-T$root.substvars"
