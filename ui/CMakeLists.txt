@@ -10,9 +10,24 @@ gpuwb_part(ui/style
     PUBLIC Qt6::Widgets)
 
 gpuwb_part(ui/models
-    PUBLIC gpuwb_views gpuwb_worker Qt6::Core
-    PRIVATE gpuwb_storage)
-gpuwb_moc(gpuwb_models models/live_sensors.hpp models/own_loads.hpp models/workbench.hpp)
+    PUBLIC gpuwb_storage gpuwb_views gpuwb_worker Qt6::Core)
+gpuwb_moc(gpuwb_models models/comparer.hpp models/errands.hpp models/library.hpp models/live_sensors.hpp
+    models/own_loads.hpp models/setup.hpp models/workbench.hpp)
+
+# The examples are stored compressed, and compiled in, so that they are found wherever the program is.
+set(examples "${CMAKE_CURRENT_BINARY_DIR}/examples")
+file(GLOB archives CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/examples/*.tar.xz")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${archives})
+set(sessions)
+foreach(archive IN LISTS archives)
+    cmake_path(GET archive STEM name)
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${examples}/unpacked")
+    configure_file("${examples}/unpacked/${name}.gpuwb" "${examples}/${name}.gpuwb" COPYONLY)
+    list(APPEND sessions "${examples}/${name}.gpuwb")
+endforeach()
+qt6_add_resources(gpuwb_models examples PREFIX /examples BASE "${examples}" FILES ${sessions})
+qt6_add_resources(gpuwb_models icons BASE "${PROJECT_SOURCE_DIR}/resources" PREFIX /
+    FILES "${PROJECT_SOURCE_DIR}/resources/icons/gpu-workbench.svg")
 
 gpuwb_part(ui/plots
     PUBLIC gpuwb_style gpuwb_views
@@ -25,4 +40,4 @@ gpuwb_part(ui/report
 
 gpuwb_part(ui/pages
     PUBLIC gpuwb_models gpuwb_style
-    PRIVATE gpuwb_plots)
+    PRIVATE gpuwb_plots gpuwb_reports)

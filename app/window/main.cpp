@@ -1,22 +1,81 @@
+#include "core/experiments/plan.hpp"
 #include "ui/pages/application.hpp"
 #include "ui/pages/main_window.hpp"
+#include "ui/pages/timings.hpp"
 
 #include <QApplication>
 #include <QCommandLineParser>
-
-#include <list>
+#include <QFileInfo>
 
 namespace {
 
-struct Window {
-    gpuwb::ui::Workbench workbench;
-    gpuwb::ui::MainWindow window{workbench};
-};
+using gpuwb::ui::Workbench;
 
 bool has_display(std::span<char*> arguments) {
     const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
     return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") || is_set("QT_QPA_PLATFORM") ||
            std::ranges::any_of(arguments, [](std::string_view word) { return word.ends_with("-platform"); });
+}
+
+void declare_options(QCommandLineParser& parser) {
+    parser.setApplicationDescription("GPU Workbench's window. gpuwb does the same in a terminal.");
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument("FILE", "A session to open, or several to compare.", "[FILE...]");
+    parser.addOptions(
+        {{"run", "Start measuring as soon as the devices are listed."},
+         {"test", "With --run: a test; may be repeated (default: the main ones).", "TEST"},
+         {{"d", "device"}, "With --run: a device; may be repeated (default: all).", "DEVICE"},
+         {"preset", "With --run: quick, standard or thorough.", "PRESET", "quick"},
+         {"set", "With --run: a parameter's values, as for gpuwb run.", "NAME=V[,V...]"},
+         {"quit", "Quit once the devices are listed, the file is open and the run has ended."},
+         {"timings", "Print, as lines of JSON, when the window shows and how long it stalls."}});
+}
+
+/// Throws InputError.
+std::optional<gpuwb::Request> request_of(const QCommandLineParser& parser) {
+    if (!parser.isSet("run")) {
+        if (std::ranges::any_of(std::array{"test", "device", "preset", "set"},
+                                [&](const char* name) { return parser.isSet(name); })) {
+            throw gpuwb::InputError("--test, --device, --preset and --set need --run");
+        }
+        return std::nullopt;
+    }
+    const auto values = [&](const char* name) {
+        std::vector<std::string> all;
+        for (const QString& value : parser.values(name)) {
+            all.push_back(value.toStdString());
+        }
+        return all;
+    };
+    const auto preset = gpuwb::from_name<gpuwb::Preset>(parser.value("preset").toLower().toStdString());
+    if (!preset) {
+        throw gpuwb::InputError("--preset takes quick, standard or thorough");
+    }
+    const gpuwb::Request request{values("test"), values("device"), *preset, values("set")};
+    gpuwb::check_request(request);
+    return request;
+}
+
+/// Starts the run, and then quits, as far as the options ask for either.
+void follow_options(Workbench& workbench, std::optional<gpuwb::Request> request, bool quits) {
+    if (quits) {
+        QObject::connect(&workbench, &Workbench::failed, [](const QString& message) {
+            qCritical("gpu-workbench: %s", qUtf8Printable(message));
+            QApplication::exit(2);
+        });
+    }
+    const auto go_on = [&workbench, request, quits]() mutable {
+        if (!workbench.setup().local().inventory || !workbench.idle()) {
+            return;
+        }
+        if (const auto wanted = std::exchange(request, std::nullopt)) {
+            workbench.run_request(*wanted);
+        } else if (quits) {
+            QApplication::exit(workbench.session().failures() > 0 ? 1 : 0);
+        }
+    };
+    QObject::connect(&workbench, &Workbench::state_changed, &workbench, go_on, Qt::QueuedConnection);
 }
 
 } // namespace
@@ -31,13 +90,9 @@ int main(int argc, char** argv) {
     gpuwb::ui::set_up_application();
 
     QCommandLineParser parser;
-    parser.setApplicationDescription("GPU Workbench's window. gpuwb does the same in a terminal.");
-    parser.addHelpOption();
-    parser.addVersionOption();
-    parser.addPositionalArgument("FILE", "Sessions to open, each in a window of its own.", "[FILE...]");
+    declare_options(parser);
     if (!parser.parse(QApplication::arguments())) {
-        qCritical("gpu-workbench: %s It takes --help, --version and session files.",
-                  qUtf8Printable(parser.errorText()));
+        qCritical("gpu-workbench: %s --help lists what it takes.", qUtf8Printable(parser.errorText()));
         return 2;
     }
     parser.process(application);
@@ -45,16 +100,24 @@ int main(int argc, char** argv) {
         qCritical("gpu-workbench: there is no display; gpuwb run and gpuwb show work in a terminal");
         return 2;
     }
-
-    std::list<Window> windows;
-    for (const QString& file : parser.positionalArguments()) {
-        windows.emplace_back().workbench.open(file);
+    try {
+        const std::optional<gpuwb::Request> request = request_of(parser);
+        Workbench workbench;
+        gpuwb::ui::MainWindow window(workbench);
+        std::optional<gpuwb::ui::Timings> timings;
+        if (parser.isSet("timings")) {
+            timings.emplace(window, workbench);
+        }
+        follow_options(workbench, request, parser.isSet("quit"));
+        QStringList files;
+        for (const QString& file : parser.positionalArguments()) {
+            files << QFileInfo(file).absoluteFilePath();
+        }
+        window.open(files);
+        window.show();
+        return QApplication::exec();
+    } catch (const std::exception& error) {
+        qCritical("gpu-workbench: %s", error.what());
+        return 2;
     }
-    if (windows.empty()) {
-        windows.emplace_back();
-    }
-    for (Window& each : windows) {
-        each.window.show();
-    }
-    return QApplication::exec();
 }

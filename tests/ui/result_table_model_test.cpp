@@ -24,5 +24,14 @@ TEST(ResultTableModel, GrowsInPlaceSortsOnRawValuesAndCopies) {
     EXPECT_EQ(rows_as_text(sorted, {0, 1}).toStdString(), "Size\tNotes\n2 KiB\t\n1 GiB\ta b\n");
 }
 
+TEST(ResultTableModel, OnlyFiguresHaveBars) {
+    ResultTableModel model;
+    model.set_table({.columns = {{"Size", true}, {"Throughput", true}, {"±", true}},
+                     .rows = {{{"1", 1}, {"10", 10}, {"1%", 0.01}}, {{"2", 2}, {"40", 40}, {"1%", 0.01}}}});
+    EXPECT_EQ(model.index(0, 1).data(ResultTableModel::bar_role), 0.25);
+    EXPECT_FALSE(model.index(0, 0).data(ResultTableModel::bar_role).isValid());
+    EXPECT_FALSE(model.index(0, 2).data(ResultTableModel::bar_role).isValid());
+}
+
 } // namespace
 } // namespace gpuwb::ui

@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
+#include <QMimeData>
 #include <QPushButton>
 #include <QTabBar>
 #include <QTest>
@@ -14,7 +15,7 @@ namespace gpuwb::test {
 WindowDriver::WindowDriver(Supervisor supervisor) : workbench_(std::move(supervisor)) {
     window_.resize(1280, 720);
     window_.show();
-    wait_until([this] { return workbench_.inventory().has_value(); });
+    wait_until([this] { return workbench_.setup().local().inventory.has_value(); });
 }
 
 std::string WindowDriver::text_in(const QString& name) const {
@@ -46,23 +47,76 @@ void WindowDriver::go_to(const QString& page) const {
                       list.visualItemRect(list.findItems(page, Qt::MatchExactly).value(0)).center());
 }
 
-void WindowDriver::choose_tab(int index) const {
-    auto& tabs = find<QTabBar>();
+void WindowDriver::choose_tab(int index, const QString& bar) const {
+    auto& tabs = find<QTabBar>(bar);
     QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(index).center());
 }
 
 void WindowDriver::switch_off_devices(const std::function<bool(const DeviceInfo&)>& unwanted) const {
-    const QList<QAction*> actions = find<QPushButton>("devices").menu()->actions();
-    const Inventory inventory = workbench_.inventory().value_or(Inventory{});
-    for (int i = 0; i < actions.size(); ++i) {
-        if (unwanted(inventory.devices.at(i))) {
-            actions[i]->trigger();
+    for (const DeviceInfo& device : workbench_.setup().local().devices()) {
+        if (unwanted(device)) {
+            choose_entry("devices", QString::fromStdString(device.id + ": "));
         }
     }
 }
 
+void WindowDriver::choose_entry(const QString& button, const QString& words) const {
+    QMenu& menu = *find<QPushButton>(button).menu();
+    wait_until([&] {
+        Q_EMIT menu.aboutToShow();
+        for (QAction* action : menu.actions()) {
+            if (action->text().contains(words)) {
+                action->trigger();
+                return true;
+            }
+        }
+        return false;
+    });
+}
+
+void WindowDriver::trigger(const QString& name) const {
+    auto* action = window_.findChild<QAction*>(name);
+    if (action == nullptr || !action->isEnabled()) {
+        throw std::runtime_error("no enabled action is named " + name.toStdString());
+    }
+    action->trigger();
+}
+
+bool WindowDriver::shows(const QString& name) const {
+    return std::ranges::any_of(window_.findChildren<QWidget*>(name), &QWidget::isVisible);
+}
+
+void WindowDriver::drop(const std::vector<std::string>& paths) {
+    QList<QUrl> urls;
+    for (const std::string& path : paths) {
+        urls << QUrl::fromLocalFile(QString::fromStdString(path));
+    }
+    QMimeData data;
+    data.setUrls(urls);
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&window_, &enter);
+    QDropEvent release({9, 9}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QCoreApplication::sendEvent(&window_, &release);
+    wait_until_idle();
+}
+
+void WindowDriver::start_short_run() const {
+    go_to("Latency");
+    if (!shows("size")) {
+        click("parameters");
+        click("warm");
+    }
+    type_into("size", "4k,64k");
+    click("run-test");
+}
+
 void WindowDriver::pick_file(const QString& button, const std::string& path) const {
     click(button);
+    type_path(path);
+    wait_until_idle();
+}
+
+void WindowDriver::type_path(const std::string& path) const {
     const auto& dialog = find<QFileDialog>();
     auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
     name->setText(QString::fromStdString(path));
@@ -70,7 +124,6 @@ void WindowDriver::pick_file(const QString& button, const std::string& path) con
     if (dialog.isVisible()) {
         throw std::runtime_error("the dialog did not take " + path);
     }
-    wait_until_idle();
 }
 
 void WindowDriver::wait_until(const std::function<bool()>& holds) {
@@ -87,6 +140,10 @@ void WindowDriver::wait_until(const std::function<bool()>& holds) {
 
 void WindowDriver::wait_until_idle() const {
     wait_until([this] { return workbench_.idle(); });
+}
+
+void WindowDriver::wait_for_text(const QString& name, const std::string& words) const {
+    wait_until([&] { return shows(name) && text_in(name).find(words) != std::string::npos; });
 }
 
 void WindowDriver::screenshot(const QString& name) {

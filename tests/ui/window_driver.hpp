@@ -31,13 +31,25 @@ public:
     void click(const QString& name) const;
     void type_into(const QString& name, const QString& text) const;
     void go_to(const QString& page) const;
-    void choose_tab(int index) const;
+    void choose_tab(int index, const QString& bar = "views") const;
     void switch_off_devices(const std::function<bool(const DeviceInfo&)>& unwanted) const;
+    /// Chooses the entry of a button's menu whose text has these words.
+    void choose_entry(const QString& button, const QString& words) const;
+    /// Triggers the menus' action of that name.
+    void trigger(const QString& name) const;
     /// Clicks Open or Save, types the path into the dialog, and waits for the outcome.
     void pick_file(const QString& button, const std::string& path) const;
+    /// Types the path into the file dialog that is open.
+    void type_path(const std::string& path) const;
+    void drop(const std::vector<std::string>& paths);
+    /// Measures two small points of `latency` on the chosen devices, and does not wait for them.
+    void start_short_run() const;
+    [[nodiscard]] const ui::MainWindow& window() const { return window_; }
+    [[nodiscard]] bool shows(const QString& name) const;
 
     static void wait_until(const std::function<bool()>& holds);
     void wait_until_idle() const;
+    void wait_for_text(const QString& name, const std::string& words) const;
 
     /// Saves NAME.png in the folder that GPUWB_SCREENSHOTS names, if it is set.
     void screenshot(const QString& name);

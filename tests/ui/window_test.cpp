@@ -105,7 +105,7 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     EXPECT_GT(stopped.count(Status::cancelled), 0);
     EXPECT_THAT(window.text_in("verdict"), HasSubstr("cancelled"));
 
-    const auto kept_before = std::distance(std::filesystem::directory_iterator(kept_runs_folder()), {});
+    const auto kept_before = list_history().size();
     window.go_to("Latency");
     window.click("parameters");
     window.type_into("size", "4k,64k,1M,4M");
@@ -115,7 +115,7 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     EXPECT_GT(points_plotted(window), 0);
 
     // The run that was replaced unsaved is not lost.
-    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(kept_runs_folder()), {}), kept_before + 1);
+    EXPECT_EQ(list_history().size(), kept_before + 1);
     window.click("back");
     window.wait_until_idle();
     EXPECT_TRUE(window.session() == stopped);

@@ -15,18 +15,31 @@ void ResultTableModel::set_table(Table table) {
     if (before == 0 || after < before ||
         !std::ranges::equal(table.columns, table_.columns, {}, &Column::title, &Column::title)) {
         beginResetModel();
-        table_ = std::move(table);
+        take(std::move(table));
         endResetModel();
         return;
     }
     if (after > before) {
         beginInsertRows({}, before, after - 1);
     }
-    table_ = std::move(table);
+    take(std::move(table));
     if (after > before) {
         endInsertRows();
     }
     Q_EMIT dataChanged(index(0, 0), index(before - 1, columnCount({}) - 1));
+}
+
+void ResultTableModel::take(Table table) {
+    table_ = std::move(table);
+    largest_.assign(table_.columns.size(), 0);
+    for (std::size_t column = 0; column + 1 < table_.columns.size(); ++column) {
+        // A figure is what has a margin beside it.
+        if (table_.columns[column + 1].title == "±") {
+            for (const std::vector<Cell>& row : table_.rows) {
+                largest_[column] = std::max(largest_[column], row.at(column).value.value_or(0));
+            }
+        }
+    }
 }
 
 int ResultTableModel::rowCount(const QModelIndex& parent) const {
@@ -45,6 +58,9 @@ QVariant ResultTableModel::data(const QModelIndex& index, int role) const {
     const Cell& cell = table_.rows.at(index.row()).at(index.column());
     if (role == sort_role && column.numeric) {
         return cell.value.value_or(0);
+    }
+    if (role == bar_role && largest_.at(index.column()) > 0 && cell.value) {
+        return *cell.value / largest_[index.column()];
     }
     if (role == Qt::DisplayRole && index.column() == 0 && cell.flagged) { // the notes may be out of sight
         return "○ " + QString::fromStdString(cell.text);

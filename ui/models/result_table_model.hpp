@@ -10,6 +10,8 @@ class ResultTableModel : public QAbstractTableModel {
 public:
     /// The raw number in a numeric column, and the text in any other.
     static constexpr int sort_role = Qt::UserRole;
+    /// A measured figure's share of the largest in its column; nothing for any other cell.
+    static constexpr int bar_role = Qt::UserRole + 1;
 
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -22,7 +24,10 @@ public:
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    void take(Table table);
+
     Table table_;
+    std::vector<double> largest_; ///< By column; 0 where there are no bars.
 };
 
 /// Tab-separated text of the model's header and the given rows, for a spreadsheet.

@@ -2,29 +2,18 @@
 
 #include "ui/models/live_sensors.hpp"
 #include "ui/models/own_loads.hpp"
+#include "ui/models/replay.hpp"
+#include "ui/models/setup.hpp"
 
-#include <QObject>
-#include <QTimer>
-
-#include <set>
-#include <thread>
+#include <QMap>
 
 namespace gpuwb::ui {
 
-/// What the user has chosen for the next run.
-struct Choices {
-    std::set<std::string> devices_off;
-    Preset preset = Preset::quick;
-    std::map<std::string, std::vector<std::string>> settings; ///< By test, each "NAME=V[,V...]".
-};
-
-/// Whether a run can start, and what it would be.
-struct Readiness {
-    std::optional<std::string> obstacle;
-    Request request;
-    std::vector<Point> points;
-    double expected_s = 0;
-    bool can_start = false; ///< There is no obstacle, and nothing else is under way.
+/// A session on screen, with what is derived from it.
+struct Shown {
+    Session session;
+    Diagnosis diagnosis;
+    QString file; ///< Where it was opened from, saved to or kept; empty during a run.
 };
 
 /// The window's state, with no widget in it. Listing, measuring and file access happen on other threads; all
@@ -33,19 +22,22 @@ class Workbench : public QObject {
     Q_OBJECT
 
 public:
-    /// Starts listing the devices.
     explicit Workbench(Supervisor supervisor = {});
 
-    /// Nothing until the devices are listed.
-    [[nodiscard]] const std::optional<Inventory>& inventory() const { return inventory_; }
-    [[nodiscard]] const Session& session() const { return session_; }
-    [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
+    [[nodiscard]] Setup& setup() { return setup_; }
+    [[nodiscard]] const Setup& setup() const { return setup_; }
+    [[nodiscard]] const Session& session() const { return shown_.front().session; }
+    [[nodiscard]] const Diagnosis& diagnosis() const { return shown_.front().diagnosis; }
+    [[nodiscard]] const QString& file() const { return shown_.front().file; }
+    /// It has a file, and is no example.
+    [[nodiscard]] bool has_own_file() const;
+    /// That session, and after it those of the other machines that ran at the same time, with no diagnosis.
+    [[nodiscard]] const std::vector<Shown>& all_shown() const { return shown_; }
     [[nodiscard]] bool has_session() const {
-        return !session_.results.empty() || !session_.pending.empty() || session_.watch;
+        return !session().results.empty() || !session().pending.empty() || session().watch;
     }
-    /// Where the session was opened from, saved to or kept; empty during a run.
-    [[nodiscard]] const QString& file() const { return file_; }
     [[nodiscard]] bool running() const { return activity_ == Activity::running; }
+    [[nodiscard]] bool replaying() const { return activity_ == Activity::replaying; }
     [[nodiscard]] bool idle() const { return activity_ == Activity::none; }
 
     [[nodiscard]] OwnLoads& loads() { return loads_; }
@@ -55,63 +47,95 @@ public:
     [[nodiscard]] bool shows_sensors() const { return !running() && (sensors_wanted_ || !has_session()); }
     void want_sensors(bool wanted);
 
-    [[nodiscard]] const Choices& choices() const { return choices_; }
-    void choose(Choices choices);
     /// For one test, or for all that need not be named if `test` is empty.
-    [[nodiscard]] Readiness readiness(const std::string& test = {}) const;
-
-    /// Every run is kept in the user's data folder when it ends, so that neither the next run nor closing the
-    /// window loses it.
+    [[nodiscard]] bool can_run(const std::string& test = {}) const {
+        return idle() && !setup_.readiness(test).obstacle;
+    }
+    /// Every run is journalled, and kept in the user's data folder when it ends.
     void run(const std::string& test = {});
+    /// On this machine, whatever the choices are. Its devices must have been listed.
+    void run_request(const Request& request);
     /// Measures the session's disturbed points again, into a new session that has the others too.
     void rerun();
     [[nodiscard]] std::optional<std::string> rerun_obstacle() const;
+
+    [[nodiscard]] bool can_replay() const { return idle() && session().count(Status::ok) > 0; }
+    /// Shows the session again at the pace at which it was measured. Nothing is measured or written.
+    void replay();
+    [[nodiscard]] double replay_length_s() const { return replay_ ? replay_->length_s() : 0; }
+    /// Ends a run or a replay.
     void stop();
+
     /// A file that cannot be opened leaves the current session as it is.
     void open(const QString& path);
     void save(const QString& path);
+    /// Also writes them into the session's file, if it has one of its own.
+    void set_title_and_notes(const std::string& title, const std::string& notes);
     /// The file of the session that the current one replaced; empty if there is none.
     [[nodiscard]] const QString& previous_file() const { return previous_file_; }
 
+    /// The saved session that stands behind the curves, or null.
+    [[nodiscard]] const Shown* baseline() const { return baseline_.get(); }
+    /// An empty path takes it away.
+    void set_baseline(const QString& path);
+
 Q_SIGNALS:
-    /// The inventory, the choices, the file or the activity.
+    /// The setup, the file or the activity.
     void state_changed();
-    /// Another session has taken the place of the last.
+    /// The user has started something, which outdates earlier messages.
+    void began();
+    /// Another session has taken the place of the last, or its replay has begun.
     void session_replaced();
     // During a run these two come at most ten times a second: the window's own work is load on the host.
     void results_changed();
     void telemetry_changed();
+    /// The user has opened or saved this file.
+    void file_used(const QString& path);
+    /// A run has gone into the history.
+    void kept();
+    /// What the run is waiting for; empty once it goes on.
+    void waiting(const QString& message);
     void informed(const QString& message);
     void failed(const QString& message);
 
 private:
-    enum class Activity { none, running, filing };
+    enum class Activity { none, running, replaying, filing };
+    using Emit = Supervisor::Emit;
+    using Measuring = std::function<void(const Supervisor&, const Emit&, const std::stop_token&)>;
 
-    /// Runs `work` on another thread, and then the function that it returns on this one.
-    void begin(Activity activity, std::function<std::function<void()>(const std::stop_token&)> work);
-    using Emit = std::function<void(Event)>;
-    void measure(std::function<void(const Emit&, const std::stop_token&)> work);
-    void receive(Event event);
-    void publish_new_session(const QString& file);
+    /// Says why not, if something else is under way.
+    bool begin(Activity activity);
+    /// The activity lasts until all such work has ended.
+    void start(Errands::Work work);
+    void run_plans(const std::vector<Plan>& plans);
+    /// `place` is that of its session in `shown_`.
+    void measure(std::size_t place, Supervisor supervisor, Measuring work);
+    [[nodiscard]] const Machine* machine_of_session() const;
+    void receive(std::size_t place, Event event);
+    void set_wait(std::size_t place, const QString& text);
+    void advance_replay();
+    void end_replay();
+    void replace_file(const QString& file);
     void publish();
 
     OwnLoads loads_;
-    Supervisor supervisor_;
-    LiveSensors sensors_{supervisor_};
+    Setup setup_;
+    LiveSensors sensors_{setup_.local().supervisor};
     std::string host_name_ = Supervisor::local_host_name();
     bool sensors_wanted_ = false;
-    std::optional<Inventory> inventory_;
-    Choices choices_;
-    Session session_;
-    Diagnosis diagnosis_;
-    QString file_;
+    std::vector<Shown> shown_{1};
+    std::shared_ptr<const Shown> baseline_;
     QString previous_file_;
     Activity activity_ = Activity::none;
+    QMap<std::size_t, QString> waits_; ///< By place.
     bool new_results_ = false;
     QTimer publish_timer_;
+    std::optional<Replay> replay_;
+    Stopwatch replay_clock_;
+    QTimer replay_timer_;
     // Last, so that they are stopped and joined before anything that they use is destroyed.
-    std::jthread lister_;
-    std::jthread job_;
+    Errands baseline_reader_;
+    std::list<Errands> jobs_;
 };
 
 } // namespace gpuwb::ui

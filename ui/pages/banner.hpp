@@ -6,14 +6,19 @@ class QLabel;
 
 namespace gpuwb::ui {
 
-/// An error shown in the window itself, until it is dismissed or outdated.
+/// Messages shown in the window itself, until they are dismissed or outdated.
 class Banner : public QFrame {
 public:
-    Banner();
+    /// `name` is the object's name, and `role` that of its text.
+    Banner(const char* name, const char* role);
 
-    void show_error(const QString& message);
+    /// The last few earlier messages stay, since several machines or files can fail at once.
+    void add(const QString& message);
+    /// Takes the place of all others; an empty one hides the banner.
+    void set(const QString& message);
 
 private:
+    QStringList messages_;
     QLabel* label_;
 };
 

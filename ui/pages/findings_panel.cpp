@@ -29,8 +29,8 @@ void add_checks(QVBoxLayout& column, const QString& title, const char* role,
 
 } // namespace
 
-FindingsPanel::FindingsPanel(Workbench& workbench, std::function<void(std::size_t)> show_result)
-    : workbench_(&workbench), show_result_(std::move(show_result)) {
+FindingsPanel::FindingsPanel(Workbench& workbench, ShowResults show_results)
+    : workbench_(&workbench), show_results_(std::move(show_results)) {
     setObjectName("findings");
     setAccessibleName("Findings");
     connect(workbench_, &Workbench::results_changed, this, &RebuiltColumn::invalidate);
@@ -42,12 +42,13 @@ void FindingsPanel::build(QVBoxLayout& column) {
     const bool live = workbench_->shows_sensors();
     const Diagnosis& diagnosis = live ? workbench_->sensors().diagnosis() : workbench_->diagnosis();
     column.addWidget(make_label(live ? "Right now" : "Findings", "figure"));
-    if (const std::size_t disturbed = diagnosis.disturbed().size(); disturbed > 0 && !workbench_->running()) {
+    if (const std::size_t disturbed = diagnosis.disturbed().size();
+        disturbed > 0 && !live && workbench_->idle()) {
         QPushButton* rerun = make_button(qt("Rerun the " + counted(disturbed, "disturbed point")), "rerun");
         const auto obstacle = workbench_->rerun_obstacle();
         rerun->setToolTip(tool_tip(capitalised(qt(obstacle.value_or(
             "The other points stay as they are. Previous session brings this one back.")))));
-        rerun->setEnabled(workbench_->idle() && !obstacle);
+        rerun->setEnabled(!obstacle);
         connect(rerun, &QPushButton::clicked, workbench_, &Workbench::rerun);
         column.addWidget(rerun);
     }
@@ -75,7 +76,7 @@ QWidget* FindingsPanel::finding_card(const Finding& finding) {
     if (!finding.results.empty()) {
         QPushButton* show = make_button("Show on plot", "show-on-plot");
         connect(show, &QPushButton::clicked, this,
-                [this, result = finding.results.front()] { show_result_(result); });
+                [this, results = finding.results] { show_results_(results); });
         column->addWidget(show, 0, Qt::AlignLeft);
     }
     return card;

@@ -8,15 +8,17 @@ namespace gpuwb::ui {
 /// The findings, then the checks that passed and those that could not be made.
 class FindingsPanel : public RebuiltColumn {
 public:
-    /// `show_result` takes the user to a result of the session, by its index.
-    FindingsPanel(Workbench& workbench, std::function<void(std::size_t)> show_result);
+    /// Takes the user to results of the session, by their indices.
+    using ShowResults = std::function<void(const std::vector<std::size_t>&)>;
+
+    FindingsPanel(Workbench& workbench, ShowResults show_results);
 
 private:
     void build(QVBoxLayout& column) override;
     QWidget* finding_card(const Finding& finding);
 
     Workbench* workbench_;
-    std::function<void(std::size_t)> show_result_;
+    ShowResults show_results_;
 };
 
 } // namespace gpuwb::ui

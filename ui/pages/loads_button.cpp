@@ -10,7 +10,7 @@ namespace gpuwb::ui {
 
 LoadsButton::LoadsButton(Workbench& workbench) : workbench_(&workbench) {
     setObjectName("loads");
-    setToolTip(tool_tip("Disturb the machine on purpose, and watch the plots and findings respond.\n"
+    setToolTip(tool_tip("Disturb this machine on purpose, and watch the plots and findings respond.\n"
                         "A load ends with this window, or after ten minutes."));
     setMenu(new QMenu(this));
     for (const char* text :
@@ -20,7 +20,7 @@ LoadsButton::LoadsButton(Workbench& workbench) : workbench_(&workbench) {
         QAction* action = switches_.emplace_back(menu()->addAction(text));
         action->setCheckable(true);
         connect(action, &QAction::triggered, this, [this, kind](bool on) {
-            workbench_->loads().set(kind, on, chosen_gpu() != nullptr ? *chosen_gpu() : DeviceInfo{});
+            workbench_->loads().set(kind, on, chosen_gpu().value_or(DeviceInfo{}));
         });
     }
     connect(&workbench_->loads(), &OwnLoads::changed, this, &LoadsButton::show_state);
@@ -28,15 +28,14 @@ LoadsButton::LoadsButton(Workbench& workbench) : workbench_(&workbench) {
     show_state();
 }
 
-const DeviceInfo* LoadsButton::chosen_gpu() const {
-    const auto& inventory = workbench_->inventory();
-    if (!inventory) {
-        return nullptr;
+std::optional<DeviceInfo> LoadsButton::chosen_gpu() const {
+    const Setup& setup = workbench_->setup();
+    for (const DeviceInfo& device : setup.local().devices()) {
+        if (device.kind != DeviceKind::cpu && setup.is_chosen(setup.local(), device)) {
+            return device;
+        }
     }
-    const auto found = std::ranges::find_if(inventory->devices, [this](const DeviceInfo& device) {
-        return device.kind != DeviceKind::cpu && !workbench_->choices().devices_off.contains(device.id);
-    });
-    return found != inventory->devices.end() ? &*found : nullptr;
+    return std::nullopt;
 }
 
 void LoadsButton::show_state() {
@@ -45,13 +44,13 @@ void LoadsButton::show_state() {
         const auto kind = static_cast<LoadKind>(i);
         const bool on = workbench_->loads().is_on(kind);
         switches_[i]->setChecked(on);
-        switches_[i]->setEnabled(on || kind != LoadKind::gpu || chosen_gpu() != nullptr);
+        switches_[i]->setEnabled(on || kind != LoadKind::gpu || chosen_gpu());
         if (on) {
             labels.emplace_back(label_of(kind));
         }
     }
     setText(qt("Our loads: " + (labels.empty() ? "off" : join(labels))));
-    setProperty("role", labels.empty() ? "" : "warning");
+    setProperty("role", labels.empty() ? "menu" : "warning");
     style()->polish(this);
 }
 

@@ -13,8 +13,8 @@ public:
 
 private:
     void show_state();
-    /// The first GPU among the devices chosen for a run, or null.
-    [[nodiscard]] const DeviceInfo* chosen_gpu() const;
+    /// This machine's first GPU among the devices chosen for a run.
+    [[nodiscard]] std::optional<DeviceInfo> chosen_gpu() const;
 
     Workbench* workbench_;
     std::vector<QAction*> switches_; ///< In the order of LoadKind.

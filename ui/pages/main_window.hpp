@@ -1,30 +1,28 @@
 #pragma once
 
-#include "ui/models/workbench.hpp"
+#include "ui/models/comparer.hpp"
+#include "ui/models/library.hpp"
 
 #include <QMainWindow>
 
-class QListWidget;
-class QStackedWidget;
-
 namespace gpuwb::ui {
 
-class Banner;
-class RunBar;
+class Body;
 
-/// Lays the parts out and holds the menus. It has one page for each experiment in the catalogue.
+/// Lays the parts out, shows their messages, and takes dropped files.
 class MainWindow : public QMainWindow {
 public:
     /// The workbench outlives the window.
     explicit MainWindow(Workbench& workbench);
+    MainWindow(const MainWindow&) = delete;
+    MainWindow& operator=(const MainWindow&) = delete;
+    ~MainWindow() override;
+
+    /// One file is opened, and several are compared.
+    void open(const QStringList& paths);
 
 private:
-    QWidget* make_body();
-    void make_menus(RunBar& bar);
-    void follow_run();
-    void show_result(std::size_t result);
-    void show_state();
-    void choose_file(bool to_save);
+    void show_title();
 
     bool event(QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
@@ -32,10 +30,9 @@ private:
     void dropEvent(QDropEvent* event) override;
 
     Workbench* workbench_;
-    Banner* banner_;
-    QListWidget* navigation_;
-    QStackedWidget* pages_;
-    bool following_ = false; ///< A run turns the pages until the user turns one.
+    Comparer comparer_;
+    Library library_;
+    Body* body_;
 };
 
 } // namespace gpuwb::ui

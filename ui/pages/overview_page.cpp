@@ -4,13 +4,14 @@
 #include "core/model/text.hpp"
 #include "core/views/headlines.hpp"
 #include "core/views/readings.hpp"
+#include "ui/pages/dialogs.hpp"
 #include "ui/pages/readings_cards.hpp"
 #include "ui/pages/sensors_page.hpp"
 #include "ui/style/theme.hpp"
 
-#include <QDateTime>
 #include <QGridLayout>
 #include <QLabel>
+#include <QMenu>
 #include <QProgressBar>
 #include <QPushButton>
 
@@ -104,7 +105,10 @@ QWidget* quiet_card(const LiveSensors& sensors) {
 
 } // namespace
 
-OverviewPage::OverviewPage(Workbench& workbench) : workbench_(&workbench) {
+OverviewPage::OverviewPage(Workbench& workbench, const Library& library,
+                           std::function<void(const QStringList&)> compare)
+    : workbench_(&workbench), library_(&library), compare_(std::move(compare)) {
+    connect(library_, &Library::examples_changed, this, &RebuiltColumn::invalidate);
     setObjectName("overview");
     connect(workbench_, &Workbench::results_changed, this, &RebuiltColumn::invalidate);
     connect(workbench_, &Workbench::state_changed, this, &RebuiltColumn::invalidate);
@@ -133,23 +137,88 @@ void OverviewPage::add_welcome(QVBoxLayout& column) {
         }
     }
     QPushButton* run = make_button("Run these tests", "run-all", "primary");
-    run->setEnabled(workbench_->readiness().can_start);
+    run->setEnabled(workbench_->can_run());
     connect(run, &QPushButton::clicked, this, [this] { workbench_->run(); });
     column.addWidget(run, 0, Qt::AlignLeft);
-    column.addSpacing(spacing);
-    column.addWidget(quiet_card(workbench_->sensors()));
 
-    const auto& inventory = workbench_->inventory();
-    column.addWidget(inventory ? devices_card(inventory->devices.empty() ? "No device was found" : "Devices",
-                                              inventory->devices, inventory->problems)
-                               : devices_card("Looking for devices…", {}, {}));
+    auto* machines = new QVBoxLayout;
+    machines->addWidget(quiet_card(workbench_->sensors()));
+    for (const Machine& machine : workbench_->setup().machines()) {
+        const QString place = machine.name().empty() ? "" : " on " + qt(machine.name());
+        const Inventory found = machine.inventory.value_or(Inventory{});
+        machines->addWidget(devices_card(!machine.inventory      ? "Looking for devices" + place + "…"
+                                         : found.devices.empty() ? "No device was found"
+                                                                 : "Devices" + place,
+                                         found.devices, found.problems));
+    }
+    machines->addStretch();
+    auto* cards = new QBoxLayout(card_columns_ > 2 ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    cards->addLayout(machines, 1);
+    cards->addWidget(examples_card(), 1);
+    column.addLayout(cards);
 }
 
-void OverviewPage::add_results(QVBoxLayout& column) const {
+QWidget* OverviewPage::examples_card() {
+    QFrame* card = make_card();
+    auto* column = new QVBoxLayout(card);
+    column->addWidget(make_label("Or look at a recorded example", "strong"));
+    QStringList all;
+    for (const Example& example : library_->examples()) {
+        QPushButton* open = make_button(button_text(example.title), "example", "entry");
+        connect(open, &QPushButton::clicked, this, [this, path = example.path] { workbench_->open(path); });
+        column->addWidget(open);
+        all << example.path;
+    }
+    if (all.size() > 1) {
+        QPushButton* compare = make_button("Compare them", "compare-examples", "entry");
+        connect(compare, &QPushButton::clicked, this, [this, all] { compare_(all); });
+        column->addWidget(compare);
+    }
+    column->addStretch();
+    return card;
+}
+
+void OverviewPage::add_heading(QVBoxLayout& column) {
     const Session& session = workbench_->session();
+    if (!session.title.empty()) {
+        column.addWidget(make_label(qt(session.title), "title"));
+    }
     QLabel* sentence = make_label(qt(verdict(session, workbench_->diagnosis())), "figure");
     sentence->setObjectName("verdict");
     column.addWidget(sentence);
+    if (!session.notes.empty()) {
+        column.addWidget(make_label(qt(session.notes), "muted"));
+    }
+    if (!session.pending.empty()) {
+        return;
+    }
+
+    QPushButton* compare = make_menu_button("Compare with an example", "compare-with");
+    for (const Example& example : library_->examples()) {
+        if (example.path != workbench_->file()) {
+            compare->menu()->addAction(button_text(example.title), this,
+                                       [this, path = example.path] { compare_({path}); });
+        }
+    }
+    QPushButton* replay = make_button("Replay", "replay");
+    replay->setToolTip("Shows the session again at the pace at which it was measured.");
+    QPushButton* notes = make_button("Title and notes…", "describe");
+    compare->setEnabled(session.count(Status::ok) > 0);
+    replay->setEnabled(workbench_->can_replay());
+    notes->setEnabled(workbench_->idle());
+    connect(replay, &QPushButton::clicked, workbench_, &Workbench::replay);
+    connect(notes, &QPushButton::clicked, this, [this] { ask_for_title_and_notes(window(), *workbench_); });
+    auto* row = new QHBoxLayout;
+    for (QPushButton* button : {compare, replay, notes}) {
+        row->addWidget(button);
+    }
+    row->addStretch();
+    column.addLayout(row);
+}
+
+void OverviewPage::add_results(QVBoxLayout& column) {
+    const Session& session = workbench_->session();
+    add_heading(column);
     // One example of each; the tests' tables list them all.
     const auto failed = std::ranges::find_if(session.results, is_failure, &Result::status);
     const auto unsupported = std::ranges::find(session.results, Status::unsupported, &Result::status);
@@ -179,10 +248,8 @@ void OverviewPage::add_results(QVBoxLayout& column) const {
     } else {
         column.addWidget(devices_card("Devices", session.devices, session.problems));
     }
-    const QString started = QDateTime::fromString(qt(session.started), Qt::ISODate)
-                                .toLocalTime()
-                                .toString("yyyy-MM-dd 'at' HH:mm t");
-    column.addWidget(make_label("Measured " + started + " on " + qt(describe(session.host)), "muted"));
+    column.addWidget(
+        make_label("Measured " + local_time(session.started) + " on " + qt(describe(session.host)), "muted"));
 }
 
 } // namespace gpuwb::ui

@@ -20,8 +20,10 @@ namespace {
 
 QString planned_values(const Readiness& readiness, const Experiment& experiment, const Parameter& parameter) {
     std::vector<std::string> values;
-    for (const Point& point : readiness.points) {
-        add_once(values, value_text(point, &experiment, parameter.name));
+    for (const Plan& plan : readiness.plans) {
+        for (const Point& point : plan.points) {
+            add_once(values, value_text(point, &experiment, parameter.name));
+        }
     }
     std::erase(values, "");
     return qt(join(values));
@@ -53,8 +55,11 @@ ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
 
     QPushButton* copy = make_button("Copy command", "copy-command");
     connect(copy, &QPushButton::clicked, this, [this] {
-        QGuiApplication::clipboard()->setText(
-            qt(command_line(workbench_->readiness(experiment_->id).request)));
+        QStringList commands;
+        for (const Plan& plan : workbench_->setup().readiness(experiment_->id).plans) {
+            commands << qt(command_line(plan.request));
+        }
+        QGuiApplication::clipboard()->setText(commands.join('\n'));
     });
     error_->setObjectName("parameter-error");
     auto* last_row = new QHBoxLayout;
@@ -62,13 +67,16 @@ ParameterForm::ParameterForm(Workbench& workbench, const Experiment& experiment)
     last_row->addWidget(error_, 1);
     last_row->addWidget(copy);
     grid->addLayout(last_row, grid->rowCount(), 0, 1, 4);
-    connect(workbench_, &Workbench::state_changed, this, &ParameterForm::show_state);
+    connect(&workbench_->setup(), &Setup::changed, this, &ParameterForm::show_state);
+}
+
+void ParameterForm::showEvent(QShowEvent* event) {
+    QFrame::showEvent(event);
     show_state();
 }
 
 QWidget* ParameterForm::add_number_field() {
     auto* edit = new QLineEdit;
-
     connect(edit, &QLineEdit::textChanged, this, &ParameterForm::submit);
     fields_.emplace_back([edit] { return edit->text().trimmed().toStdString(); });
     return edit;
@@ -100,7 +108,7 @@ QWidget* ParameterForm::add_choice_field(const Parameter& parameter) {
 }
 
 void ParameterForm::submit() {
-    Choices choices = workbench_->choices();
+    Choices choices = workbench_->setup().choices();
     std::vector<std::string>& settings = choices.settings[experiment_->id];
     settings.clear();
     for (std::size_t i = 0; i < fields_.size(); ++i) {
@@ -108,11 +116,14 @@ void ParameterForm::submit() {
             settings.push_back(experiment_->parameters[i].name + "=" + values);
         }
     }
-    workbench_->choose(std::move(choices));
+    workbench_->setup().choose(std::move(choices));
 }
 
 void ParameterForm::show_state() {
-    const Readiness readiness = workbench_->readiness(experiment_->id);
+    if (!isVisible()) {
+        return;
+    }
+    const Readiness& readiness = workbench_->setup().readiness(experiment_->id);
     error_->setText(qt(readiness.obstacle.value_or("")));
     error_->setVisible(readiness.obstacle.has_value());
     // Empty fields show what they stand for.

@@ -17,6 +17,7 @@ public:
 private:
     QWidget* add_number_field();
     QWidget* add_choice_field(const Parameter& parameter);
+    void showEvent(QShowEvent* event) override;
     void submit();
     void show_state();
 

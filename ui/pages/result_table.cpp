@@ -1,12 +1,49 @@
 #include "ui/pages/result_table.hpp"
 
+#include "ui/style/theme.hpp"
+
 #include <QClipboard>
+#include <QFontDatabase>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QPainter>
 #include <QSortFilterProxyModel>
+#include <QStyledItemDelegate>
 
 namespace gpuwb::ui {
+namespace {
+
+bool has_even_digits(const QFont& font) {
+    const QFontMetricsF metrics(font);
+    return qFuzzyCompare(metrics.horizontalAdvance('1'), metrics.horizontalAdvance('0'));
+}
+
+/// Draws a bar behind each figure, and numbers in digits of one width.
+class FigureDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+private:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        if (option->displayAlignment.testFlag(Qt::AlignRight) && !has_even_digits(option->font)) {
+            option->font.setFamily(QFontDatabase::systemFont(QFontDatabase::FixedFont).family());
+            option->fontMetrics = QFontMetrics(option->font);
+        }
+    }
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        if (const QVariant share = index.data(ResultTableModel::bar_role); share.isValid()) {
+            QRectF bar = option.rect.adjusted(2, 2, -2, -2);
+            bar.setWidth(bar.width() * share.toDouble());
+            painter->fillRect(bar, with_alpha(Theme::current().accent, 55));
+        }
+    }
+};
+
+} // namespace
 
 ResultTable::ResultTable() : results_(new ResultTableModel(this)) {
     auto* sorted = new QSortFilterProxyModel(this);
@@ -14,6 +51,7 @@ ResultTable::ResultTable() : results_(new ResultTableModel(this)) {
     sorted->setSortRole(ResultTableModel::sort_role);
     QTableView::setModel(sorted);
     setAccessibleName("Results");
+    setItemDelegate(new FigureDelegate(this));
     setSortingEnabled(true);
     sortByColumn(-1, Qt::AscendingOrder);
     setSelectionBehavior(SelectRows);
@@ -26,12 +64,28 @@ ResultTable::ResultTable() : results_(new ResultTableModel(this)) {
     verticalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
     horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    horizontalHeader()->setResizeContentsPrecision(200);
     horizontalHeader()->setStretchLastSection(true);
 }
 
 void ResultTable::set_table(Table table) {
     results_->set_table(std::move(table));
+    resizeColumnsToContents();
+    if (fits_last_column_) {
+        horizontalHeader()->setSectionResizeMode(model()->columnCount() - 1, QHeaderView::Stretch);
+    }
+}
+
+void ResultTable::fit_last_column() {
+    fits_last_column_ = true;
+}
+
+std::vector<int> ResultTable::selected_rows() const {
+    std::vector<int> rows;
+    for (const QModelIndex& index : selectionModel()->selectedRows()) {
+        rows.push_back(static_cast<const QSortFilterProxyModel*>(model())->mapToSource(index).row());
+    }
+    return rows;
 }
 
 void ResultTable::keyPressEvent(QKeyEvent* event) {

@@ -12,11 +12,16 @@ public:
     ResultTable();
 
     void set_table(Table table);
+    /// Cuts the last column's text short, where it would otherwise scroll out of sight.
+    void fit_last_column();
+    /// By their place in the table that was set, in the order in which they were selected.
+    [[nodiscard]] std::vector<int> selected_rows() const;
 
 private:
     void keyPressEvent(QKeyEvent* event) override;
 
     ResultTableModel* results_;
+    bool fits_last_column_ = false;
 };
 
 } // namespace gpuwb::ui

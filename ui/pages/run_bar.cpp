@@ -2,6 +2,7 @@
 
 #include "core/experiments/plan.hpp"
 #include "core/model/text.hpp"
+#include "ui/pages/devices_button.hpp"
 #include "ui/pages/loads_button.hpp"
 #include "ui/style/widgets.hpp"
 
@@ -17,31 +18,31 @@ namespace {
 
 constexpr int progress_steps = 1000;
 
-QString devices_text(const Inventory& inventory, const Choices& choices) {
-    std::vector<std::string> labels;
-    for (const DeviceInfo& device : inventory.devices) {
-        if (!choices.devices_off.contains(device.id)) {
-            labels.push_back(short_label(device, inventory.devices));
-        }
-    }
-    return qt(labels.empty()       ? "No device"
-              : labels.size() <= 2 ? join(labels)
-                                   : counted(labels.size(), "device"));
+/// Of the machine that has the most time left.
+const Session& slowest_of(const std::vector<Shown>& shown) {
+    return std::ranges::max_element(shown, {},
+                                    [](const Shown& each) {
+                                        return each.session.pending.empty()
+                                                   ? -1
+                                                   : std::max(0.0, progress_of(each.session).left_s);
+                                    })
+        ->session;
 }
 
 } // namespace
 
 QString describe(const Readiness& readiness) {
-    return qt(readiness.obstacle.value_or(counted(readiness.points.size(), "point") + ", about " +
+    return qt(readiness.obstacle.value_or(counted(readiness.points, "point") + ", about " +
                                           format_clock(std::max(1.0, readiness.expected_s))));
 }
 
 RunBar::RunBar(Workbench& workbench)
-    : workbench_(&workbench), row_(new QHBoxLayout(this)), devices_(make_button("Devices", "devices")),
+    : workbench_(&workbench), row_(new QHBoxLayout(this)), devices_(new DevicesButton(workbench)),
       preset_(new QComboBox), run_(make_button("Run", "run", "primary")), stop_(make_button("Stop", "stop")),
-      progress_(new QProgressBar), status_(make_label("", "muted")), loads_(new LoadsButton(workbench)) {
-    devices_->setAccessibleName("Devices to measure");
-    devices_->setMenu(new QMenu(this));
+      badge_(make_label("Replay", "badge")), progress_(new QProgressBar), status_(make_label("", "muted")),
+      loads_(new LoadsButton(workbench)) {
+    badge_->setObjectName("badge");
+    badge_->setWordWrap(false);
     preset_->setAccessibleName("Preset");
     for (const std::string& name : all_names<Preset>()) {
         preset_->addItem(capitalised(qt(name)));
@@ -49,23 +50,24 @@ RunBar::RunBar(Workbench& workbench)
     progress_->setAccessibleName("Progress");
     progress_->setRange(0, progress_steps);
     progress_->setTextVisible(false);
-    progress_->setFixedSize(140, 12);
+    progress_->setFixedSize(110, 12);
     status_->setObjectName("status");
     status_->setWordWrap(false);
     status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
     row_->setContentsMargins(0, 0, 0, 0);
     row_->setSpacing(spacing);
-    for (QWidget* widget : std::initializer_list<QWidget*>{devices_, preset_, run_, stop_, progress_}) {
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{devices_, preset_, run_, stop_, badge_, progress_}) {
         row_->addWidget(widget);
     }
     row_->addWidget(status_, 1);
     row_->addWidget(loads_);
 
     connect(preset_, &QComboBox::currentIndexChanged, this, [this](int index) {
-        Choices choices = workbench_->choices();
+        Choices choices = workbench_->setup().choices();
         choices.preset = static_cast<Preset>(index);
-        workbench_->choose(std::move(choices));
+        workbench_->setup().choose(std::move(choices));
     });
     connect(run_, &QPushButton::clicked, this, [this] { workbench_->run(); });
     connect(stop_, &QPushButton::clicked, workbench_, &Workbench::stop);
@@ -74,65 +76,54 @@ RunBar::RunBar(Workbench& workbench)
     show_state();
 }
 
-void RunBar::add_action(QAction* action, const char* name) {
-    QPushButton* button = make_button(action->iconText().remove("…"), name);
-    button->setEnabled(action->isEnabled());
-    connect(button, &QPushButton::clicked, action, &QAction::trigger);
-    connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+void RunBar::add_action(QAction* action, bool only_while_enabled) {
+    QPushButton* button =
+        make_button(action->iconText().remove("…"), "", action->menu() != nullptr ? "menu" : "");
+    button->setObjectName(action->objectName());
+    button->setMenu(action->menu());
+    button->setToolTip(action->shortcut().toString(QKeySequence::NativeText));
     row_->addWidget(button);
+    const auto follow = [button, only_while_enabled](bool enabled) {
+        button->setEnabled(enabled);
+        button->setVisible(enabled || !only_while_enabled);
+    };
+    follow(action->isEnabled());
+    connect(action, &QAction::enabledChanged, button, follow);
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
 }
 
 QMenu* RunBar::loads_menu() const {
     return loads_->menu();
 }
 
-void RunBar::list_devices(const Inventory& inventory) {
-    for (const DeviceInfo& device : inventory.devices) {
-        QAction* action = devices_->menu()->addAction(
-            qt(device.id + ": " + device.name + " (" + kind_label(device.kind) + ")").replace("&", "&&"));
-        action->setCheckable(true);
-        action->setChecked(true);
-        connect(action, &QAction::toggled, this, [this, id = device.id](bool on) {
-            Choices choices = workbench_->choices();
-            if (on) {
-                choices.devices_off.erase(id);
-            } else {
-                choices.devices_off.insert(id);
-            }
-            workbench_->choose(std::move(choices));
-        });
-    }
-}
-
 void RunBar::show_state() {
-    if (const auto& inventory = workbench_->inventory()) {
-        if (devices_->menu()->isEmpty()) {
-            list_devices(*inventory);
-        }
-        devices_->setText(devices_text(*inventory, workbench_->choices()));
-    }
-    const bool running = workbench_->running();
-    const Readiness readiness = workbench_->readiness();
-    devices_->setEnabled(!running && !devices_->menu()->isEmpty());
-    preset_->setEnabled(!running);
-    run_->setEnabled(readiness.can_start);
-    stop_->setEnabled(running);
-    progress_->setVisible(running);
+    const bool under_way = workbench_->running() || workbench_->replaying();
+    const Readiness& readiness = workbench_->setup().readiness();
+    preset_->setEnabled(!workbench_->running());
+    run_->setEnabled(workbench_->can_run());
+    run_->setToolTip(tool_tip(under_way ? "Stop first." : describe(readiness)));
+    stop_->setEnabled(under_way);
+    badge_->setVisible(workbench_->replaying());
+    progress_->setVisible(under_way);
     progress_->setValue(0);
-    set_status(running ? "Starting…" : describe(readiness));
+    set_status(under_way ? "Starting…" : describe(readiness));
     show_progress();
 }
 
 void RunBar::show_progress() {
-    const Session& session = workbench_->session();
-    if (!workbench_->running() || session.pending.empty()) {
-        return;
+    const Session& session =
+        workbench_->replaying() ? workbench_->session() : slowest_of(workbench_->all_shown());
+    if (workbench_->replaying()) {
+        progress_->setValue(static_cast<int>(session.duration_s /
+                                             std::max(workbench_->replay_length_s(), 1.0) * progress_steps));
+        set_status("As measured on " + local_time(workbench_->session().started));
+    } else if (workbench_->running() && !session.pending.empty()) {
+        const Progress progress = progress_of(session);
+        const Point& point = session.pending.front();
+        progress_->setValue(static_cast<int>(progress.share * progress_steps));
+        set_status(qt(format_clock(progress.left_s) + " left: " + point.test + " on " +
+                      session.label_of(point.device)));
     }
-    const Progress progress = progress_of(session);
-    const Point& point = session.pending.front();
-    progress_->setValue(static_cast<int>(progress.share * progress_steps));
-    set_status(
-        qt(format_clock(progress.left_s) + " left: " + point.test + " on " + session.label_of(point.device)));
 }
 
 void RunBar::set_status(const QString& text) {

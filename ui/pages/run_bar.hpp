@@ -19,11 +19,10 @@ public:
     explicit RunBar(Workbench& workbench);
 
     /// Adds a button at the right end that does what the action does.
-    void add_action(QAction* action, const char* name);
+    void add_action(QAction* action, bool only_while_enabled = false);
     [[nodiscard]] QMenu* loads_menu() const;
 
 private:
-    void list_devices(const Inventory& inventory);
     void show_state();
     void show_progress();
     void set_status(const QString& text);
@@ -34,6 +33,7 @@ private:
     QComboBox* preset_;
     QPushButton* run_;
     QPushButton* stop_;
+    QLabel* badge_;
     QProgressBar* progress_;
     QLabel* status_;
     QPushButton* loads_;

@@ -42,6 +42,8 @@ QColor Theme::device(std::size_t number) const {
 QString Theme::style_sheet() const {
     return QStringLiteral(R"(
         QPushButton { padding: 4px 14px; }
+        [role="entry"] { text-align: left; padding: 4px 8px; }
+        [role="menu"] { padding-right: 22px; }
         QTableView::item, QHeaderView::section { padding: 0 6px; }
         [role="card"] { background: %1; border: 1px solid %4; border-radius: 6px; }
         [role="title"], [role="strong"], [role="figure"] { font-weight: bold; }
@@ -53,6 +55,10 @@ QString Theme::style_sheet() const {
                            border-radius: 4px; padding: 3px 20px; }
         [role="primary"]:focus, [role="primary"]:hover { border-color: %2; }
         [role="primary"]:disabled { background: %4; border-color: %4; color: %3; }
+        [role="badge"] { background: %7; color: %1; font-weight: bold; border-radius: 4px; padding: 2px 8px; }
+        [role="slide"] { background: %1; }
+        [role="chips"] { background: %1; border: 1px solid %4; border-radius: 6px; }
+        [role="chips"]::item { padding: 4px 6px; }
         [role="navigation"] { background: transparent; border: none; outline: none; }
         [role="navigation"]::item { padding: 7px 8px; border-radius: 4px; }
         [role="navigation"]::item:selected { background: %4; color: %2; }

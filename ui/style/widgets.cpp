@@ -1,9 +1,13 @@
 #include "ui/style/widgets.hpp"
 
+#include <QDateTime>
 #include <QGuiApplication>
 #include <QLabel>
+#include <QMenu>
+#include <QPainter>
 #include <QPushButton>
 #include <QScrollBar>
+#include <QTabBar>
 #include <QTimer>
 #include <QVBoxLayout>
 
@@ -24,7 +28,20 @@ QString breakable(const QString& text) {
 } // namespace
 
 QString tool_tip(const QString& plain) {
-    return plain.isEmpty() ? plain : "<p style='white-space:pre'>" + plain.toHtmlEscaped() + "</p>";
+    const bool is_long =
+        std::ranges::any_of(plain.split('\n'), [](const QString& line) { return line.size() > 110; });
+    return plain.isEmpty() ? plain
+                           : "<p style='white-space:" + QString(is_long ? "pre-wrap" : "pre") + "'>" +
+                                 plain.toHtmlEscaped() + "</p>";
+}
+
+QString button_text(const QString& plain) {
+    return plain.simplified().replace("&", "&&");
+}
+
+QString local_time(const std::string& utc) {
+    const QDateTime time = QDateTime::fromString(qt(utc), Qt::ISODate);
+    return time.isValid() ? time.toLocalTime().toString("yyyy-MM-dd HH:mm") : qt(utc);
 }
 
 QLabel* make_label(const QString& text, const char* role) {
@@ -47,6 +64,35 @@ QPushButton* make_button(const QString& text, const char* name, const char* role
     button->setObjectName(name);
     button->setProperty("role", role);
     return button;
+}
+
+QPushButton* make_menu_button(const QString& text, const char* name) {
+    QPushButton* button = make_button(text, name, "menu");
+    button->setMenu(new QMenu(button));
+    return button;
+}
+
+QTabBar* make_tabs(const char* name, const QString& accessible_name) {
+    auto* tabs = new QTabBar;
+    tabs->setObjectName(name);
+    tabs->setAccessibleName(accessible_name);
+    tabs->setDrawBase(false);
+    tabs->setExpanding(false);
+    return tabs;
+}
+
+QIcon dot_icon(const QColor& color) {
+    QPixmap pixels(32, 32);
+    pixels.fill(Qt::transparent);
+    QPainter painter(&pixels);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(color);
+    painter.drawEllipse(pixels.rect());
+    painter.end();
+    QIcon icon(pixels);
+    icon.addPixmap(pixels, QIcon::Selected);
+    return icon;
 }
 
 QFrame* make_card() {

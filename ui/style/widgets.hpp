@@ -7,6 +7,7 @@
 class QFrame;
 class QLabel;
 class QPushButton;
+class QTabBar;
 class QVBoxLayout;
 
 // Small building blocks. The widgets made here belong to the layout that they are added to.
@@ -22,14 +23,29 @@ inline QString capitalised(const QString& text) {
     return text.left(1).toUpper() + text.mid(1);
 }
 
+/// At most that many letters, the last of them an ellipsis if some were cut.
+inline QString shortened(const QString& text, int most) {
+    return text.size() <= most ? text : text.left(most - 1) + "…";
+}
+
 /// Escapes text for a tool tip, which Qt would otherwise read as markup.
 QString tool_tip(const QString& plain);
+
+/// Escapes text for a button, a tab or a menu, which would otherwise take & for a shortcut's mark.
+QString button_text(const QString& plain);
+
+/// "2026-12-25 13:00" in the user's time zone, from a session's `started`.
+QString local_time(const std::string& utc);
 
 /// Wrapped, selectable and never read as markup. `role` is one from Theme::style_sheet.
 QLabel* make_label(const QString& text, const char* role = "");
 /// `name` is the object's name, by which tests and scripts find it.
 QPushButton* make_button(const QString& text, const char* name, const char* role = "");
+/// A button that opens a menu of its own.
+QPushButton* make_menu_button(const QString& text, const char* name);
+QTabBar* make_tabs(const char* name, const QString& accessible_name);
 QFrame* make_card();
+QIcon dot_icon(const QColor& color);
 QWidget* make_swatch(const QColor& color);
 
 /// A scrolling column that is made anew when its content changes, and only while it can be seen.

@@ -1,0 +1,224 @@
+#include "core/views/slides.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/model/text.hpp"
+#include "core/views/chart.hpp"
+#include "core/views/comparison_text.hpp"
+#include "core/views/headlines.hpp"
+#include "core/views/selection.hpp"
+
+#include <fmt/core.h>
+
+namespace gpuwb {
+namespace {
+
+std::vector<Layer> layers_of(const Session& session, const Diagnosis& diagnosis) {
+    std::vector<Layer> layers;
+    for (const std::string& device : measured_devices(session)) {
+        layers.push_back({&session, &diagnosis, device, session.label_of(device)});
+    }
+    return layers;
+}
+
+std::vector<Layer> layers_of(const Comparison& comparison) {
+    std::vector<Layer> layers;
+    layers.reserve(comparison.sides.size());
+    for (const Side& side : comparison.sides) {
+        layers.push_back({side.session.get(), side.diagnosis.get(), side.device, side.label});
+    }
+    return layers;
+}
+
+std::vector<std::size_t> results_of(const Layer& layer, const Experiment& experiment,
+                                    const Subject& subject) {
+    std::vector<std::size_t> results = select(*layer.session, experiment, subject);
+    std::erase_if(results,
+                  [&](std::size_t i) { return layer.session->results[i].point.device != layer.device; });
+    return results;
+}
+
+bool has_plot(const Layer& layer, const Slide& slide) {
+    if (slide.view->kind == ViewKind::calls ||
+        results_of(layer, *slide.experiment, slide.view->subject).empty()) {
+        return false;
+    }
+    // A heat map leaves out the rows that have one cell.
+    return slide.view->kind != ViewKind::heat_map ||
+           !make_chart({layer}, *slide.experiment, *slide.view).series.empty();
+}
+
+std::vector<Slide> slides_of(const std::vector<Layer>& layers, std::size_t least) {
+    std::vector<Slide> slides;
+    for (const Experiment& experiment : catalogue()) {
+        for (const View& view : experiment.views) {
+            const Slide slide{&experiment, &view};
+            const auto plotted =
+                std::ranges::count_if(layers, [&](const Layer& layer) { return has_plot(layer, slide); });
+            if (static_cast<std::size_t>(plotted) >= least) {
+                slides.push_back(slide);
+            }
+        }
+    }
+    return slides;
+}
+
+/// The first headline all of whose points are on the slide's curves; or null.
+const Headline* headline_of(const std::vector<Layer>& layers, const Slide& slide) {
+    const Subject& plotted = slide.view->subject;
+    const auto found = std::ranges::find_if(slide.experiment->headlines, [&](const Headline& headline) {
+        bool any = false;
+        for (const Layer& layer : layers) {
+            const auto own = results_of(layer, *slide.experiment, headline.subject);
+            if (!std::ranges::includes(results_of(layer, *slide.experiment, plotted), own)) {
+                return false;
+            }
+            any = any || !own.empty();
+        }
+        return any && headline.subject.metrics == plotted.metrics &&
+               (slide.view->kind == ViewKind::sweep || slide.view->kind == ViewKind::timeline);
+    });
+    return found != slide.experiment->headlines.end() ? &*found : nullptr;
+}
+
+std::string in_brackets(std::vector<std::string> parts) {
+    std::erase(parts, "");
+    return parts.empty() ? "" : " (" + join(parts) + ")";
+}
+
+std::string worst_cell(const Layer& layer, const Slide& slide) {
+    const Chart chart = make_chart({layer}, *slide.experiment, *slide.view);
+    double least = 2;
+    std::string column;
+    for (const Series& row : chart.series) {
+        for (const ChartPoint& cell : row.points) {
+            if (cell.share_of_best < least) {
+                least = cell.share_of_best;
+                column = chart.x.ticks.at(cell.x);
+            }
+        }
+    }
+    return fmt::format("the widest gap in a row leaves {} at {} of the best", column, format_percent(least));
+}
+
+/// The lowest and the highest of the medians on the slide, and where they are if there is room to say.
+std::string extremes(const Layer& layer, const Slide& slide, bool with_places) {
+    const Subject& subject = slide.view->subject;
+    const Variants variants(*layer.session, *slide.experiment, subject);
+    std::map<double, std::string> texts;
+    for (const std::size_t index : results_of(layer, *slide.experiment, subject)) {
+        const Result& result = layer.session->results[index];
+        for (const std::string& id : subject.metrics) {
+            const Metric& metric = *result.metric(id);
+            const std::string place = in_brackets(
+                {subject.pick == Pick::all ? x_text(result.point, *slide.experiment, subject) : "",
+                 variants.label(result.point),
+                 subject.metrics.size() > 1 ? lowercase(slide.experiment->metric(id)->label) : ""});
+            texts[metric.summary.median] =
+                format_quantity(metric.summary.median, metric.unit) + (with_places ? place : "");
+        }
+    }
+    return texts.size() == 1
+               ? "the median is " + texts.begin()->second
+               : fmt::format("medians range from {} to {}", texts.begin()->second, texts.rbegin()->second);
+}
+
+std::string tail(const Layer& layer, const Slide& slide) {
+    const Subject& subject = slide.view->subject;
+    const Metric& metric =
+        *layer.session->results[results_of(layer, *slide.experiment, subject).at(0)].metric(
+            subject.metrics.front());
+    return fmt::format("half the samples are within {} and 99% within {}",
+                       format_quantity(metric.summary.median, metric.unit),
+                       format_quantity(metric.summary.p99, metric.unit));
+}
+
+std::string layer_by_layer(std::vector<Layer> layers, const Slide& slide) {
+    constexpr std::size_t most_named = 3;
+    std::erase_if(layers, [&](const Layer& layer) { return !has_plot(layer, slide); });
+    std::vector<std::string> clauses;
+    for (const Layer& layer : std::span(layers).first(std::min(layers.size(), most_named))) {
+        const std::string what = slide.view->kind == ViewKind::heat_map ? worst_cell(layer, slide)
+                                 : slide.view->kind == ViewKind::distribution
+                                     ? tail(layer, slide)
+                                     : extremes(layer, slide, layers.size() <= 2);
+        clauses.push_back(fmt::format("{} {}, {}", clauses.empty() ? "On" : "on", layer.label, what));
+    }
+    return join(clauses, "; ");
+}
+
+std::string from_card(const HeadlineCard& card) {
+    std::vector<std::string> clauses;
+    for (const Figure& figure : card.figures) {
+        // With several devices there is room for the point alone, and not for its method or its limit.
+        const std::string conditions = card.figures.size() == 1
+                                           ? figure.conditions
+                                           : figure.conditions.substr(0, figure.conditions.find(';'));
+        clauses.push_back(figure.value + " on " + figure.device_label + in_brackets({conditions}));
+    }
+    return card.title + " is " + join(clauses);
+}
+
+/// Ends the sentence, with a warning if the conditions were not fair to the slide's points.
+std::string ending(const std::vector<Layer>& layers, const Slide& slide) {
+    std::size_t disturbed = 0;
+    for (const Layer& layer : layers) {
+        const std::vector<std::size_t> all = layer.diagnosis->disturbed();
+        disturbed +=
+            std::ranges::count_if(results_of(layer, *slide.experiment, slide.view->subject),
+                                  [&](std::size_t index) { return std::ranges::binary_search(all, index); });
+    }
+    return disturbed == 0 ? "."
+                          : fmt::format("; {} here {} disturbed.", counted(disturbed, "point"),
+                                        disturbed == 1 ? "was" : "were");
+}
+
+} // namespace
+
+const std::string& Slide::question() const {
+    return view->question.empty() ? experiment->question : view->question;
+}
+
+std::vector<Slide> slides_of(const Session& session, const Diagnosis& diagnosis) {
+    return slides_of(layers_of(session, diagnosis), 1);
+}
+
+std::vector<Slide> slides_of(const Comparison& comparison, std::size_t least_sides) {
+    return slides_of(layers_of(comparison), least_sides);
+}
+
+std::string answer_of(const Session& session, const Diagnosis& diagnosis, const Slide& slide) {
+    const std::vector<Layer> layers = layers_of(session, diagnosis);
+    if (const Headline* headline = headline_of(layers, slide)) {
+        for (const HeadlineCard& card : headlines(session, diagnosis)) {
+            if (card.test == slide.experiment->id && card.title == headline->title) {
+                return from_card(card) + ending(layers, slide);
+            }
+        }
+    }
+    return layer_by_layer(layers, slide) + ending(layers, slide);
+}
+
+std::string answer_of(const Comparison& comparison, const Slide& slide) {
+    const std::vector<Layer> layers = layers_of(comparison);
+    const Headline* headline = headline_of(layers, slide);
+    std::vector<std::string> clauses;
+    std::string whole;
+    for (const Pairing& pairing : comparison.pairings) {
+        for (const Contrast& contrast : pairing.headlines) {
+            if (headline != nullptr && contrast.title == headline->title && contrast.judgement.speed) {
+                clauses.push_back(pairing_text(comparison, pairing) + ", " + change_text(contrast.judgement) +
+                                  (contrast.other_code ? " with other code" : ""));
+                whole = sentence(comparison, pairing, contrast);
+            }
+        }
+    }
+    const std::string end = ending(layers, slide);
+    if (clauses.size() == 1) {
+        return whole.substr(0, whole.size() - 1) + end;
+    }
+    return (headline == nullptr || clauses.empty() ? layer_by_layer(layers, slide)
+                                                   : headline->title + ": " + join(clauses, "; ")) +
+           end;
+}
+
+} // namespace gpuwb

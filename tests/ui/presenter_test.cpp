@@ -1,0 +1,140 @@
+#include "core/storage/session_file.hpp"
+#include "tests/support/sessions.hpp"
+#include "tests/support/system.hpp"
+#include "tests/ui/window_driver.hpp"
+#include "ui/plots/chart_plot.hpp"
+
+#include <QTest>
+
+namespace gpuwb::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+void press(const WindowDriver& window, Qt::Key key) {
+    QTest::keyClick(&window.find("presenter"), key);
+}
+
+/// Uploads that end after 1, 2 and 3 s, the last at 50 GB/s, with readings all along.
+Session three_uploads() {
+    Session session = empty_session();
+    add_result(session, upload("cuda:0", 1 * mib), 20e9);
+    add_result(session, upload("cuda:0", 16 * mib), 40e9);
+    add_result(session, upload("cuda:0", 512 * mib), 50e9);
+    add_host_samples(session, 3, quiet_host());
+    add_gpu_samples(session, 3, healthy_gpu());
+    session.duration_s = 3;
+    return session;
+}
+
+TEST(Presenter, ASlideHasAQuestionAPlotAndTheResultAndTheKeysTurnIt) {
+    const Scratch scratch;
+    save_session(three_uploads(), scratch / "a.gpuwb");
+    WindowDriver window;
+    EXPECT_FALSE(window.find("present").isEnabled());
+    window.drop({scratch / "a.gpuwb"});
+    window.click("present");
+    EXPECT_TRUE(window.find("presenter").isFullScreen());
+    EXPECT_EQ(window.text_in("question"), "How fast does data reach the device?");
+    EXPECT_THAT(window.text_in("answer"), AllOf(HasSubstr("Upload is 50.0 GB/s"), HasSubstr("512 MiB")));
+    EXPECT_EQ(window.find<ui::ChartPlot>("slide-plot").chart().series.at(0).points.size(), 3);
+
+    press(window, Qt::Key_Right);
+    press(window, Qt::Key_Right); // there is no third
+    EXPECT_EQ(window.text_in("answer"), verdict(window.session(), diagnose(window.session())));
+    press(window, Qt::Key_Left);
+    EXPECT_THAT(window.text_in("answer"), HasSubstr("50.0 GB/s"));
+    press(window, Qt::Key_Escape);
+    EXPECT_FALSE(window.shows("presenter"));
+}
+
+TEST(Presenter, EverySlideOfAnExampleAndOfTheirComparisonIsComplete) {
+    WindowDriver window;
+    const auto page_through = [&] {
+        window.click("present");
+        std::set<std::string> questions;
+        // The last key leaves the last slide where it is.
+        for (; questions.insert(window.text_in("question")).second; press(window, Qt::Key_Space)) {
+            EXPECT_THAT(window.text_in("question"), testing::EndsWith("?"));
+            EXPECT_THAT(window.text_in("answer"), testing::ContainsRegex("[0-9].*\\.$"));
+            EXPECT_TRUE(!window.shows("slide-plot") ||
+                        !window.find<ui::ChartPlot>("slide-plot").chart().series.empty());
+        }
+        press(window, Qt::Key_Escape);
+        return questions.size();
+    };
+    WindowDriver::wait_until([&] { return window.shows("example"); });
+    window.click("example");
+    window.wait_until_idle();
+    EXPECT_GE(page_through(), 6);
+
+    window.choose_entry("compare-with", "H200");
+    window.wait_for_text("compare", "What differs");
+    EXPECT_GE(page_through(), 6);
+}
+
+TEST(Replay, GivesEachPointAndReadingAtItsTime) {
+    const Session whole = three_uploads();
+    const ui::Replay replay(whole);
+    Session shown = replay.beginning();
+    EXPECT_EQ(shown.pending.size(), 3);
+    replay.advance(shown, 2.1);
+    EXPECT_EQ(shown.results.size(), 2);
+    EXPECT_EQ(shown.pending.size(), 1);
+    EXPECT_EQ(shown.telemetry.host.size(), 10);
+    replay.advance(shown, 4);
+    EXPECT_TRUE(shown == whole);
+}
+
+TEST(Replay, IsMarkedAndLeavesNothingBehind) {
+    const Scratch scratch;
+    Session slow = three_uploads();
+    slow.duration_s = 1000;
+    save_session(slow, scratch / "a.gpuwb");
+    WindowDriver window;
+    window.drop({scratch / "a.gpuwb"});
+    const Session opened = window.session();
+    const std::size_t kept = list_history().size();
+
+    window.click("replay");
+    EXPECT_TRUE(window.session().results.empty());
+    EXPECT_EQ(window.text_in("badge"), "Replay");
+    EXPECT_THAT(window.window().windowTitle().toStdString(), testing::StartsWith("Replay: "));
+    for (const char* button : {"save", "export", "run"}) {
+        EXPECT_FALSE(window.find(button).isEnabled()) << button;
+    }
+    window.click("present");
+    EXPECT_EQ(window.text_in("slide-badge"), "Replay");
+    window.wait_for_text("answer", "GB/s");
+    press(window, Qt::Key_Escape);
+
+    window.click("stop");
+    EXPECT_TRUE(window.session() == opened);
+    EXPECT_FALSE(window.shows("badge"));
+    EXPECT_EQ(list_history().size(), kept);
+}
+
+TEST(Examples, SayWhenAndHowTheyWereRecordedAndNameNobody) {
+    const std::vector<ui::Example> examples = ui::list_examples();
+    EXPECT_EQ(examples.size(), 3);
+    for (const ui::Example& example : examples) {
+        const Session session = ui::read_session(example.path);
+        SCOPED_TRACE(session.title);
+        EXPECT_THAT(session.title, HasSubstr(session.started.substr(0, 10)));
+        EXPECT_THAT(session.notes, HasSubstr("gpuwb run "));
+        EXPECT_GT(session.count(Status::ok), 40);
+        EXPECT_EQ(session.failures(), 0);
+        EXPECT_EQ(session.host.name, "");
+        const std::string text = encode_session(session);
+        EXPECT_THAT(text, Not(HasSubstr(R"("uuid":")")));
+        for (const HostSample& sample : session.telemetry.host) {
+            EXPECT_THAT(sample.programs,
+                        testing::Each(testing::Field(&ProgramLoad::name, testing::StartsWith("program "))));
+        }
+    }
+}
+
+} // namespace
+} // namespace gpuwb::test

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/model/session.hpp"
+
+#include <QString>
+
+// The example sessions are compiled into the program. Wherever the window takes a path, it takes theirs.
+namespace gpuwb::ui {
+
+struct Example {
+    QString path;
+    QString title;
+};
+
+/// Reads them all, so it is not for the GUI thread.
+std::vector<Example> list_examples();
+bool is_example(const QString& path);
+/// A session file or an example. Throws InputError.
+Session read_session(const QString& path);
+
+} // namespace gpuwb::ui

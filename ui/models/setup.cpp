@@ -1,0 +1,174 @@
+#include "ui/models/setup.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "core/experiments/plan.hpp"
+#include "core/model/text.hpp"
+
+#include <QTimer>
+
+namespace gpuwb::ui {
+namespace {
+
+std::vector<std::string> settings_for(const Choices& choices, const std::string& test) {
+    std::vector<std::string> chosen;
+    for (const auto& [owner, settings] : choices.settings) {
+        for (const std::string& setting : settings) {
+            if (test.empty() ? !find_experiment(owner)->on_request : test == owner) {
+                chosen.push_back((test.empty() ? owner + "." : "") + setting);
+            }
+        }
+    }
+    return chosen;
+}
+
+std::string why_no_device(const std::string& name, const Inventory& found) {
+    std::string text = name + " was not added.";
+    for (const Problem& problem : found.problems) {
+        text += " " + as_sentence(problem.reason).toStdString() + " " + problem.remedy;
+    }
+    return found.problems.empty() ? text + " It has no device." : text;
+}
+
+} // namespace
+
+QString as_sentence(const std::string& message) {
+    const QString text = QString::fromStdString(message).trimmed();
+    // A first word that may be a host's name, a command or a path keeps its case.
+    const bool is_word = QStringList{"a", "another", "the", "there", "waiting", "no", "cannot"}.contains(
+        text.section(' ', 0, 0));
+    return (is_word ? text.left(1).toUpper() + text.mid(1) : text) + (text.endsWith('.') ? "" : ".");
+}
+
+Setup::Setup(Supervisor local) : machines_{{.supervisor = std::move(local)}} {
+    QTimer::singleShot(0, this, [this] { list(machines_.front()); });
+}
+
+void Setup::add_remote(const Remote& remote) {
+    Machine machine{remote, Supervisor::at(remote)};
+    machine.supervisor.on_status = [this](const std::string& text) {
+        QMetaObject::invokeMethod(this, [this, text] { Q_EMIT informed(as_sentence(text)); });
+    };
+    Q_EMIT began();
+    try {
+        static_cast<void>(remote.command()); // which checks what the user has typed
+    } catch (const InputError& error) {
+        Q_EMIT failed(as_sentence(error.what()));
+        return;
+    }
+    if (std::ranges::count(machines_, machine.name(), &Machine::name) > 0) {
+        Q_EMIT failed(QString::fromStdString(machine.name() + " is among the machines already."));
+        return;
+    }
+    Q_EMIT informed(QString::fromStdString("Connecting to " + machine.name() + "…"));
+    list(machines_.emplace_back(std::move(machine)));
+    Q_EMIT changed();
+}
+
+void Setup::remove_remote(const std::string& name) {
+    listers_[name].stop();
+    machines_.remove_if([&](const Machine& machine) { return !name.empty() && machine.name() == name; });
+    // With no other machine left, this one's devices are chosen again.
+    std::erase_if(choices_.devices_off,
+                  [&](const auto& off) { return off.first == name || machines_.size() == 1; });
+    planned_.clear();
+    Q_EMIT changed();
+}
+
+void Setup::list(const Machine& machine) {
+    Errands& lister = listers_[machine.name()];
+    connect(&lister, &Errands::failed, this, &Setup::failed, Qt::UniqueConnection);
+    lister.start([this, name = machine.name(), supervisor = machine.supervisor](const std::stop_token& stop) {
+        return [this, name, stop, found = supervisor.list_devices(stop)] {
+            if (!stop.stop_requested()) {
+                take_inventory(name, found);
+            }
+        };
+    });
+}
+
+void Setup::take_inventory(const std::string& name, const Inventory& found) {
+    const auto machine = std::ranges::find(machines_, name, &Machine::name);
+    if (name.empty()) {
+        machine->inventory = found;
+    } else if (found.devices.empty()) {
+        machines_.erase(machine);
+        Q_EMIT failed(QString::fromStdString(why_no_device(name, found)));
+    } else {
+        if (std::none_of(++machines_.begin(), machines_.end(),
+                         [](const Machine& each) { return each.inventory.has_value(); })) {
+            for (const DeviceInfo& device : local().devices()) {
+                choices_.devices_off.insert({"", device.id});
+            }
+        }
+        machine->inventory = found;
+        Q_EMIT informed(QString::fromStdString(name + " has " + counted(found.devices.size(), "device") +
+                                               ". The first button above chooses what Run measures."));
+    }
+    planned_.clear();
+    Q_EMIT changed();
+}
+
+void Setup::choose(Choices choices) {
+    const bool same_run = choices.devices_off == choices_.devices_off && choices.preset == choices_.preset;
+    std::erase_if(planned_, [&](const auto& entry) {
+        return !same_run || settings_for(choices, entry.first) != settings_for(choices_, entry.first);
+    });
+    choices_ = std::move(choices);
+    Q_EMIT changed();
+}
+
+const Readiness& Setup::readiness(const std::string& test) const {
+    const auto found = planned_.find(test);
+    return found != planned_.end() ? found->second : planned_[test] = plan(test);
+}
+
+Request Setup::request_of(const Machine& machine, const std::string& test) const {
+    Request request{.preset = choices_.preset,
+                    .settings = settings_for(choices_, test),
+                    .host = machine.remote.host,
+                    .via = machine.remote.via};
+    if (!test.empty()) {
+        request.tests = {test};
+    }
+    for (const DeviceInfo& device : machine.devices()) {
+        if (is_chosen(machine, device)) {
+            request.devices.push_back(device.id);
+        }
+    }
+    return request;
+}
+
+Readiness Setup::plan(const std::string& test) const {
+    Readiness readiness;
+    bool has_device = false;
+    for (const Machine& machine : machines_) {
+        Plan part{machine.supervisor, machine.inventory.value_or(Inventory{}), request_of(machine, test)};
+        has_device = has_device || !part.inventory.devices.empty();
+        if (part.request.devices.empty()) {
+            continue;
+        }
+        if (part.request.devices.size() == part.inventory.devices.size()) {
+            part.request.devices.clear();
+        }
+        try {
+            part.points = make_plan(part.request, part.inventory);
+        } catch (const InputError& error) {
+            readiness.obstacle = error.what();
+        }
+        double expected_s = 0;
+        for (const Point& point : part.points) {
+            expected_s += expected_seconds(point, choices_.preset, part.inventory.devices);
+        }
+        readiness.expected_s = std::max(readiness.expected_s, expected_s);
+        readiness.points += part.points.size();
+        readiness.plans.push_back(std::move(part));
+    }
+    if (readiness.plans.empty()) {
+        readiness.obstacle = has_device          ? "Choose at least one device."
+                             : local().inventory ? "No device was found; the overview says how to get one."
+                                                 : "Looking for devices…";
+    }
+    return readiness;
+}
+
+} // namespace gpuwb::ui

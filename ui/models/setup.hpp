@@ -1,0 +1,93 @@
+#pragma once
+
+#include "core/worker/supervisor.hpp"
+#include "ui/models/errands.hpp"
+
+#include <list>
+#include <set>
+
+namespace gpuwb::ui {
+
+/// This machine, or one that the user has added.
+struct Machine {
+    Remote remote; ///< Empty for this machine.
+    Supervisor supervisor;
+    std::optional<Inventory> inventory; ///< Nothing until its devices are listed.
+
+    /// The host or the launcher's command; empty for this machine.
+    [[nodiscard]] const std::string& name() const { return remote.name(); }
+    [[nodiscard]] std::vector<DeviceInfo> devices() const { return inventory.value_or(Inventory{}).devices; }
+};
+
+/// What the user has chosen for the next run.
+struct Choices {
+    std::set<std::pair<std::string, std::string>> devices_off; ///< A machine's name and a device's id.
+    Preset preset = Preset::quick;
+    std::map<std::string, std::vector<std::string>> settings; ///< By test, each "NAME=V[,V...]".
+};
+
+/// One machine's part of a run.
+struct Plan {
+    Supervisor supervisor;
+    Inventory inventory;
+    Request request;
+    std::vector<Point> points;
+};
+
+/// What a run would be, or why there can be none.
+struct Readiness {
+    std::optional<std::string> obstacle;
+    std::vector<Plan> plans; ///< One for each machine with a chosen device. They run at once.
+    std::size_t points = 0;
+    double expected_s = 0;
+};
+
+/// Core's messages are phrases, made to follow "gpuwb: ".
+QString as_sentence(const std::string& message);
+
+/// The machines, their devices and the user's choices among them: all that decides the next run.
+class Setup : public QObject {
+    Q_OBJECT
+
+public:
+    /// Lists this machine's devices as soon as the event loop runs.
+    explicit Setup(Supervisor local);
+
+    /// This machine comes first.
+    [[nodiscard]] const std::list<Machine>& machines() const { return machines_; }
+    [[nodiscard]] const Machine& local() const { return machines_.front(); }
+    /// Lists its devices, and keeps it if it has any. The first one takes the place of this machine's devices
+    /// in the choices.
+    void add_remote(const Remote& remote);
+    void remove_remote(const std::string& name);
+
+    [[nodiscard]] const Choices& choices() const { return choices_; }
+    void choose(Choices choices);
+    [[nodiscard]] bool is_chosen(const Machine& machine, const DeviceInfo& device) const {
+        return !choices_.devices_off.contains({machine.name(), device.id});
+    }
+    /// For one test, or for all that need not be named if `test` is empty. It is planned once for each change
+    /// that bears on it, and the reference holds until the next.
+    [[nodiscard]] const Readiness& readiness(const std::string& test = {}) const;
+
+Q_SIGNALS:
+    /// The machines, their devices or the choices.
+    void changed();
+    /// A machine is being added.
+    void began();
+    void informed(const QString& message);
+    void failed(const QString& message);
+
+private:
+    void list(const Machine& machine);
+    void take_inventory(const std::string& name, const Inventory& found);
+    [[nodiscard]] Request request_of(const Machine& machine, const std::string& test) const;
+    [[nodiscard]] Readiness plan(const std::string& test) const;
+
+    std::list<Machine> machines_;
+    Choices choices_;
+    mutable std::map<std::string, Readiness> planned_;
+    std::map<std::string, Errands> listers_; ///< By the machine's name.
+};
+
+} // namespace gpuwb::ui

@@ -1,0 +1,230 @@
+#include "ui/pages/body.hpp"
+
+#include "core/experiments/catalogue.hpp"
+#include "ui/pages/compare_page.hpp"
+#include "ui/pages/findings_panel.hpp"
+#include "ui/pages/history_page.hpp"
+#include "ui/pages/overview_page.hpp"
+#include "ui/pages/sensors_page.hpp"
+#include "ui/pages/test_page.hpp"
+#include "ui/plots/telemetry_strip.hpp"
+
+#include <QListWidget>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QVBoxLayout>
+
+namespace gpuwb::ui {
+namespace {
+
+constexpr int overview_page = 0;
+constexpr int sensors_page = 1;
+constexpr int first_test_page = 2;
+
+int compare_page() {
+    return first_test_page + static_cast<int>(catalogue().size());
+}
+
+int page_of(const std::string& test) {
+    const Experiment* experiment = find_experiment(test);
+    return experiment != nullptr ? first_test_page + static_cast<int>(experiment - catalogue().data())
+                                 : overview_page;
+}
+
+QSplitter* make_splitter(Qt::Orientation orientation, QWidget* growing, QWidget* other, int other_size) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->setHandleWidth(spacing);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(growing);
+    splitter->addWidget(other);
+    splitter->setStretchFactor(0, 1);
+    splitter->setSizes({other_size, other_size});
+    return splitter;
+}
+
+} // namespace
+
+Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
+    : workbench_(&workbench), comparer_(&comparer), navigation_(new QListWidget), pages_(new QStackedWidget),
+      strip_(make_strip()),
+      findings_(new FindingsPanel(workbench, [this](const auto& results) { show_results(results); })) {
+    navigation_->setObjectName("navigation");
+    navigation_->setAccessibleName("Pages");
+    navigation_->setProperty("role", "navigation");
+    navigation_->setIconSize({8, 8});
+    navigation_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    navigation_->setFixedWidth(fontMetrics().horizontalAdvance("Interference") + 48);
+    const auto compare_these = [this](const QStringList& paths) { compare(paths); };
+    add_page("Overview", new OverviewPage(workbench, library, compare_these));
+    add_page("Sensors", new SensorsPage(workbench));
+    for (const Experiment& experiment : catalogue()) {
+        add_page(qt(experiment.title), new TestPage(workbench, experiment));
+    }
+    add_page("Compare", new ComparePage(comparer, library));
+    add_page("History", new HistoryPage(workbench, library, compare_these));
+    turn_to(overview_page);
+
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(spacing);
+    row->addWidget(navigation_);
+    row->addWidget(
+        make_splitter(Qt::Horizontal, make_splitter(Qt::Vertical, pages_, strip_, 170), findings_, 270), 1);
+
+    connect(navigation_, &QListWidget::currentRowChanged, this, &Body::show_page);
+    connect(workbench_, &Workbench::session_replaced, this, &Body::show_new_session);
+    connect(workbench_, &Workbench::results_changed, this, [this] {
+        follow_run();
+        mark_pages();
+    });
+}
+
+void Body::add_page(const QString& title, QWidget* page) {
+    navigation_->addItem(new QListWidgetItem(dot_icon(Qt::transparent), title));
+    pages_->addWidget(page);
+}
+
+QWidget* Body::make_strip() {
+    auto* strip = new TelemetryStrip;
+    strip->setObjectName("telemetry");
+    strip->setAccessibleName("Telemetry");
+    strip->setMinimumHeight(8 * fontMetrics().height());
+    const auto fill = [this, strip] {
+        strip->set_timeline(workbench_->shows_sensors()
+                                ? workbench_->sensors().timeline()
+                                : make_timeline(workbench_->session(), workbench_->diagnosis()));
+    };
+    connect(workbench_, &Workbench::telemetry_changed, strip, fill);
+    connect(&workbench_->sensors(), &LiveSensors::changed, strip, fill);
+    QFrame* card = make_card();
+    auto* inside = new QVBoxLayout(card);
+    inside->setContentsMargins(4, 4, 4, 4);
+    inside->addWidget(strip);
+    return card;
+}
+
+QStringList Body::page_titles() const {
+    QStringList titles;
+    for (int page = 0; page < navigation_->count(); ++page) {
+        titles << navigation_->item(page)->text();
+    }
+    return titles;
+}
+
+void Body::turn_to(int page) {
+    navigation_->setCurrentRow(page);
+}
+
+bool Body::shows_comparison() const {
+    return navigation_->currentRow() == compare_page();
+}
+
+void Body::compare(const QStringList& paths) {
+    paths.size() > 1 ? comparer_->replace(paths) : comparer_->add(paths);
+    turn_to(compare_page());
+}
+
+void Body::open(const QStringList& paths) {
+    if (paths.size() == 1 && !shows_comparison()) {
+        workbench_->open(paths.front());
+    } else if (!paths.isEmpty()) {
+        compare(paths);
+    }
+}
+
+bool Body::has_subject() const {
+    return shows_comparison() ? comparer_->compared()->comparison.has_value() : workbench_->has_session();
+}
+
+void Body::on_subject_change(QObject* context, const std::function<void()>& changed) const {
+    connect(navigation_, &QListWidget::currentRowChanged, context, changed);
+    connect(comparer_, &Comparer::changed, context, changed);
+    connect(workbench_, &Workbench::state_changed, context, changed);
+    connect(workbench_, &Workbench::session_replaced, context, changed);
+}
+
+void Body::show_page() {
+    const int page = navigation_->currentRow();
+    following_ = false;
+    // The last two are about other sessions than the one that the strip and the findings belong to.
+    strip_->setVisible(page < compare_page());
+    findings_->setVisible(page < compare_page());
+    pages_->setCurrentIndex(page);
+    workbench_->want_sensors(page == sensors_page);
+}
+
+void Body::show_new_session() {
+    const Session& session = workbench_->session();
+    if (workbench_->running() && workbench_->all_shown().size() > 1) {
+        turn_to(compare_page());
+    } else if (session.pending.empty()) {
+        turn_to(overview_page);
+    }
+    // A run of one test, or a rerun, was started from a page that stays. So does a comparison that a run
+    // joins.
+    following_ = !session.pending.empty() && !shows_comparison() &&
+                 (workbench_->replaying() || (session.request.tests.empty() && session.reruns.empty()));
+}
+
+void Body::follow_run() {
+    if (!following_) {
+        return;
+    }
+    const Session& session = workbench_->session();
+    const bool ended = session.pending.empty();
+    turn_to(ended ? overview_page
+                  : page_of(session.results.empty() ? session.pending.front().test
+                                                    : session.results.back().point.test));
+    following_ = !ended;
+}
+
+void Body::mark_pages() {
+    enum class Mark { none, results, warning, failure };
+    const Session& session = workbench_->session();
+    std::map<int, Mark> marks;
+    const auto raise = [&](const Result& result, Mark mark) {
+        Mark& held = marks[page_of(result.point.test)];
+        held = std::max(held, mark);
+    };
+    for (const Result& result : session.results) {
+        raise(result, is_failure(result.status) ? Mark::failure
+                      : result.measurement      ? Mark::results
+                                                : Mark::none);
+    }
+    for (const Finding& finding : workbench_->diagnosis().findings) {
+        for (const std::size_t index : finding.results) {
+            raise(session.results.at(index),
+                  finding.severity == Severity::warning ? Mark::warning : Mark::none);
+        }
+    }
+    const Theme theme = Theme::current();
+    const std::array<QColor, 4> colors{Qt::transparent, with_alpha(theme.muted, 130), theme.warning,
+                                       theme.bad};
+    constexpr std::array hints{"", "Has results", "A warning affects some points", "Some points failed"};
+    for (int page = first_test_page; page < compare_page(); ++page) {
+        const auto mark = static_cast<std::size_t>(marks[page]);
+        QListWidgetItem& item = *navigation_->item(page);
+        if (item.data(Qt::UserRole) != colors.at(mark)) {
+            item.setData(Qt::UserRole, colors.at(mark));
+            item.setIcon(dot_icon(colors.at(mark)));
+            item.setToolTip(hints.at(mark));
+            item.setData(Qt::AccessibleDescriptionRole, hints.at(mark));
+        }
+    }
+}
+
+void Body::show_results(const std::vector<std::size_t>& results) {
+    // The page in hand stays if it has some of them.
+    const auto page_with = [this](std::size_t index) {
+        return page_of(workbench_->session().results.at(index).point.test);
+    };
+    if (std::ranges::count(results, navigation_->currentRow(), page_with) == 0) {
+        turn_to(page_with(results.front()));
+    }
+    following_ = false;
+    if (auto* page = dynamic_cast<TestPage*>(pages_->currentWidget())) {
+        page->point_out(results);
+    }
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/models/comparer.hpp"
+#include "ui/models/library.hpp"
+
+#include <QWidget>
+
+class QListWidget;
+class QStackedWidget;
+
+namespace gpuwb::ui {
+
+/// The list of pages, the page in hand, and around it the telemetry and the findings. There is a page for
+/// each experiment in the catalogue.
+class Body : public QWidget {
+public:
+    Body(Workbench& workbench, Comparer& comparer, Library& library);
+
+    [[nodiscard]] QStringList page_titles() const;
+    void turn_to(int page);
+    [[nodiscard]] bool shows_comparison() const;
+    /// Several files take the place of the comparison, and one joins it.
+    void compare(const QStringList& paths);
+    /// One file is opened, and several are compared.
+    void open(const QStringList& paths);
+    /// For the session or the comparison, whichever is in front: whether there is one.
+    [[nodiscard]] bool has_subject() const;
+    /// Calls `changed` whenever that may have changed.
+    void on_subject_change(QObject* context, const std::function<void()>& changed) const;
+
+private:
+    void add_page(const QString& title, QWidget* page);
+    QWidget* make_strip();
+    void show_page();
+    void show_new_session();
+    void follow_run();
+    void mark_pages();
+    void show_results(const std::vector<std::size_t>& results);
+
+    Workbench* workbench_;
+    Comparer* comparer_;
+    QListWidget* navigation_;
+    QStackedWidget* pages_;
+    QWidget* strip_;
+    QWidget* findings_;
+    bool following_ = false; ///< A run turns the pages until the user turns one.
+};
+
+} // namespace gpuwb::ui

@@ -1,0 +1,110 @@
+#include "ui/pages/dialogs.hpp"
+
+#include "ui/style/widgets.hpp"
+
+#include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+
+namespace gpuwb::ui {
+namespace {
+
+QDialog* make_dialog(QWidget* parent, const QString& title) {
+    auto* dialog = new QDialog(parent);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(title);
+    dialog->setMinimumWidth(76 * dialog->fontMetrics().averageCharWidth());
+    return dialog;
+}
+
+/// Ends the form with a hint and the buttons, and opens the dialog. Gives the button that accepts.
+QPushButton* finish(QDialog& dialog, QFormLayout& form, const QString& hint, const QString& verb) {
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QPushButton* accept = buttons->addButton(verb, QDialogButtonBox::AcceptRole);
+    accept->setObjectName("accept");
+    QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+    form.addRow(make_label(hint, "muted"));
+    form.addRow(buttons);
+    dialog.open();
+    return accept;
+}
+
+QLineEdit* add_edit(QFormLayout& form, const QString& label, const char* name, const QString& text) {
+    auto* edit = new QLineEdit(text);
+    edit->setObjectName(name);
+    form.addRow(label, edit);
+    return edit;
+}
+
+} // namespace
+
+void ask_for_title_and_notes(QWidget* parent, Workbench& workbench) {
+    QDialog* dialog = make_dialog(parent, "Title and notes");
+    auto* form = new QFormLayout(dialog);
+    QLineEdit* title = add_edit(*form, "&Title", "title", qt(workbench.session().title));
+    auto* notes = new QPlainTextEdit(qt(workbench.session().notes));
+    notes->setObjectName("notes");
+    notes->setTabChangesFocus(true);
+    form->addRow("&Notes", notes);
+    QObject::connect(dialog, &QDialog::accepted, &workbench, [&workbench, title, notes] {
+        workbench.set_title_and_notes(title->text().trimmed().toStdString(),
+                                      notes->toPlainText().trimmed().toStdString());
+    });
+    const bool writes = workbench.has_own_file();
+    finish(*dialog, *form,
+           writes ? "They head reports and slides, and are written into " + workbench.file()
+                  : "They head reports and slides. Save the session to keep them.",
+           writes ? "Save" : "OK");
+}
+
+void ask_for_remote_machine(QWidget* parent, Setup& setup) {
+    QDialog* dialog = make_dialog(parent, "Add remote machine");
+    auto* form = new QFormLayout(dialog);
+    auto* way = new QComboBox;
+    way->setObjectName("way");
+    way->addItems({"OpenSSH", "A launcher, such as Slurm's srun"});
+    form->addRow("&Reach it through", way);
+    QLineEdit* place = add_edit(*form, "&Host", "place", {});
+    QLineEdit* program =
+        add_edit(*form, "&gpuwb there", "program", QSettings().value("remote/program").toString());
+    program->setPlaceholderText("its path, if it is not on the PATH");
+    QPushButton* add =
+        finish(*dialog, *form,
+               "The machine needs gpuwb of this release. OpenSSH uses your own configuration, keys and "
+               "known hosts, and must log in without asking for a password.",
+               "Add");
+
+    const auto key = [way] { return way->currentIndex() == 0 ? "remote/host" : "remote/via"; };
+    const auto show_way = [=] {
+        const bool by_ssh = way->currentIndex() == 0;
+        qobject_cast<QLabel*>(form->labelForField(place))->setText(by_ssh ? "&Host" : "&Command");
+        place->setPlaceholderText(by_ssh ? "user@server, or a Host of ~/.ssh/config" : "srun --gpus=1");
+        place->setText(QSettings().value(key()).toString());
+        place->selectAll();
+    };
+    add->setEnabled(false);
+    QObject::connect(place, &QLineEdit::textChanged, add,
+                     [add](const QString& text) { add->setEnabled(!text.trimmed().isEmpty()); });
+    QObject::connect(way, &QComboBox::currentIndexChanged, dialog, show_way);
+    QObject::connect(dialog, &QDialog::accepted, &setup, [=, &setup] {
+        QSettings().setValue(key(), place->text());
+        QSettings().setValue("remote/program", program->text());
+        Remote remote;
+        (way->currentIndex() == 0 ? remote.host : remote.via) = place->text().trimmed().toStdString();
+        if (const QString path = program->text().trimmed(); !path.isEmpty()) {
+            remote.program = path.toStdString();
+        }
+        setup.add_remote(remote);
+    });
+    show_way();
+    place->setFocus();
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,65 @@
+#include "ui/pages/export_menu.hpp"
+
+#include "core/reports/export.hpp"
+#include "ui/pages/body.hpp"
+#include "ui/pages/file_dialogs.hpp"
+
+#include <QSettings>
+
+namespace gpuwb::ui {
+
+ExportMenu::ExportMenu(QWidget* window, Workbench& workbench, const Comparer& comparer, const Body& body)
+    : QMenu("&Export", window), workbench_(&workbench), comparer_(&comparer), body_(&body) {
+    const auto add_format = [this](const char* text, const char* kind, const char* suffix) {
+        addAction(text, this, [this, kind, suffix] {
+            ask(kind, suffix);
+        })->setObjectName(QString("export-") + suffix);
+    };
+    add_format("&HTML report, in one file…", "HTML", "html");
+    add_format("&PDF report…", "PDF", "pdf");
+    add_format("&Markdown, for a forum or a bug report…", "Markdown", "md");
+    add_format("&CSV, for a spreadsheet…", "CSV", "csv");
+    addSeparator();
+    anonymous_ = addAction("&Leave out host, user and process names, and UUIDs");
+    anonymous_->setObjectName("anonymous");
+    anonymous_->setCheckable(true);
+    anonymous_->setChecked(QSettings().value("anonymous").toBool());
+    connect(anonymous_, &QAction::toggled, this, [this](bool on) {
+        QSettings().setValue("anonymous", on);
+        Q_EMIT workbench_->informed(on ? "Exports leave out names and UUIDs."
+                                       : "Exports keep names and UUIDs.");
+    });
+    connect(&writer_, &Errands::failed, this,
+            [this](const QString& reason) { Q_EMIT workbench_->failed("Nothing was exported: " + reason); });
+}
+
+void ExportMenu::ask(const QString& kind, const QString& suffix) {
+    const bool compares = body_->shows_comparison();
+    const QString name = compares ? "comparison" : QString::fromStdString(name_of_file(workbench_->file()));
+    ask_where_to_write(parentWidget(),
+                       QString(compares ? "Export the comparison" : "Export the session") +
+                           (anonymous_->isChecked() ? ", without names" : ""),
+                       kind, name.isEmpty() ? "report" : name, suffix,
+                       [this](const QString& path) { write(path); });
+}
+
+void ExportMenu::write(const QString& path) {
+    Export order{.file = path.toStdString(), .anonymous = anonymous_->isChecked()};
+    if (const Compared& compared = *comparer_->compared(); body_->shows_comparison() && compared.comparison) {
+        order.sessions = compared.sessions;
+        auto& chosen = order.chosen.emplace();
+        for (const Side& side : compared.comparison->sides) {
+            chosen.push_back({side.source, side.device});
+        }
+    } else {
+        order.sessions = {
+            {std::make_shared<const Session>(workbench_->session()), name_of_file(workbench_->file())}};
+    }
+    Q_EMIT workbench_->informed("Writing " + path + "…");
+    writer_.start([this, path, order](const std::stop_token&) {
+        export_report(order); // not stopped: a window that closes lets it finish
+        return [this, path] { Q_EMIT workbench_->informed("Exported " + path); };
+    });
+}
+
+} // namespace gpuwb::ui

@@ -1,0 +1,41 @@
+#include "ui/pages/file_dialogs.hpp"
+
+#include <QFileDialog>
+#include <QSettings>
+
+namespace gpuwb::ui {
+namespace {
+
+QFileDialog* make_dialog(QWidget* parent, const QString& title, const QString& filter,
+                         const std::function<void(const QStringList&)>& take) {
+    auto* dialog = new QFileDialog(parent, title, QSettings().value("folder").toString(), filter);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(dialog, &QFileDialog::filesSelected, parent, [take](const QStringList& paths) {
+        if (!paths.isEmpty()) {
+            QSettings().setValue("folder", QFileInfo(paths.front()).absolutePath());
+            take(paths);
+        }
+    });
+    return dialog;
+}
+
+} // namespace
+
+void ask_for_sessions(QWidget* parent, const QString& title, bool several,
+                      const std::function<void(const QStringList&)>& take) {
+    QFileDialog* dialog = make_dialog(parent, title, "GPU Workbench sessions (*.gpuwb);;All files (*)", take);
+    dialog->setFileMode(several ? QFileDialog::ExistingFiles : QFileDialog::ExistingFile);
+    dialog->open();
+}
+
+void ask_where_to_write(QWidget* parent, const QString& title, const QString& kind, const QString& name,
+                        const QString& suffix, const std::function<void(const QString&)>& take) {
+    QFileDialog* dialog = make_dialog(parent, title, kind + " (*." + suffix + ")",
+                                      [take](const QStringList& paths) { take(paths.front()); });
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(suffix);
+    dialog->selectFile(name + "." + suffix);
+    dialog->open();
+}
+
+} // namespace gpuwb::ui

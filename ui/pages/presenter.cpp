@@ -1,0 +1,220 @@
+#include "ui/pages/presenter.hpp"
+
+#include "core/views/comparison_text.hpp"
+#include "core/views/comparison_views.hpp"
+#include "core/views/selection.hpp"
+#include "ui/plots/chart_plot.hpp"
+#include "ui/plots/telemetry_strip.hpp"
+#include "ui/style/widgets.hpp"
+
+#include <QKeyEvent>
+#include <QLabel>
+#include <QScreen>
+#include <QVBoxLayout>
+
+namespace gpuwb::ui {
+namespace {
+
+QString source_of(const Session& session) {
+    return session.title.empty() ? "Measured " + local_time(session.started) : qt(session.title);
+}
+
+QString source_of(const Comparison& comparison) {
+    QStringList parts;
+    for (const Side& side : comparison.sides) {
+        parts << qt(side.label) + ", " + local_time(side.session->started).section(' ', 0, 0);
+    }
+    return parts.join("; ");
+}
+
+void set_height(QWidget& widget, int pixels) {
+    QFont font = widget.font();
+    font.setPointSizeF(std::max(pixels, 11) * 72.0 / widget.logicalDpiY());
+    widget.setFont(font);
+}
+
+} // namespace
+
+Presenter::Presenter(QWidget* parent, Workbench& workbench, Comparer* comparer)
+    : QWidget(parent, Qt::Window), workbench_(&workbench), comparer_(comparer),
+      question_(make_label("", "strong")), badge_(make_label("", "badge")), plot_(new ChartPlot),
+      strip_(new TelemetryStrip), answer_(make_label("")), source_(make_label("", "muted")),
+      position_(make_label("", "muted")) {
+    setObjectName("presenter");
+    setWindowTitle("Presentation");
+    setProperty("role", "slide");
+    setAttribute(Qt::WA_StyledBackground);
+    setAttribute(Qt::WA_DeleteOnClose);
+    question_->setObjectName("question");
+    badge_->setObjectName("slide-badge");
+    answer_->setObjectName("answer");
+    plot_->setObjectName("slide-plot");
+    for (QLabel* label : {badge_, source_, position_}) {
+        label->setWordWrap(false);
+    }
+    source_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    auto* head = new QHBoxLayout;
+    head->addWidget(question_, 1);
+    head->addWidget(badge_, 0, Qt::AlignVCenter);
+    auto* foot = new QHBoxLayout;
+    foot->addWidget(source_, 1);
+    foot->addWidget(position_);
+    auto* column = new QVBoxLayout(this);
+    column->setSizeConstraint(QLayout::SetNoConstraint); // the fonts follow the size, and not the other way
+    column->addLayout(head);
+    column->addWidget(plot_, 1);
+    column->addWidget(strip_, 1);
+    column->addWidget(answer_);
+    column->addLayout(foot);
+    // The keys turn the slides, whatever was clicked.
+    for (QWidget* child : findChildren<QWidget*>()) {
+        child->setFocusPolicy(Qt::NoFocus);
+    }
+
+    if (comparer_ != nullptr) {
+        connect(comparer_, &Comparer::outdated, this, [this] { comparer_->refresh(); });
+        connect(comparer_, &Comparer::changed, this, &Presenter::list_slides);
+    } else {
+        connect(workbench_, &Workbench::results_changed, this, &Presenter::list_slides);
+        connect(workbench_, &Workbench::telemetry_changed, this, [this] {
+            if (slide_.view == nullptr) {
+                show_summary();
+            }
+        });
+    }
+    connect(workbench_, &Workbench::state_changed, this, &Presenter::show_marks);
+    list_slides();
+    if (workbench_->session().pending.empty()) {
+        go_to(0);
+    }
+}
+
+void Presenter::open_on(const QScreen& screen) {
+    setGeometry(screen.geometry());
+    showFullScreen();
+    activateWindow();
+}
+
+const Comparison* Presenter::comparison() const {
+    return comparer_ != nullptr && comparer_->compared()->comparison ? &*comparer_->compared()->comparison
+                                                                     : nullptr;
+}
+
+void Presenter::list_slides() {
+    const Session& session = workbench_->session();
+    if (comparer_ != nullptr) {
+        slides_ = comparison() != nullptr ? slides_of(*comparison()) : std::vector<Slide>{};
+        slides_.insert(slides_.begin(), Slide{});
+    } else {
+        slides_ = slides_of(session, workbench_->diagnosis());
+        slides_.emplace_back();
+    }
+    if (comparer_ == nullptr && following_ && !session.pending.empty() && !session.results.empty()) {
+        const auto latest = std::ranges::find_if(slides_, [&](const Slide& slide) {
+            return slide.view != nullptr &&
+                   std::ranges::count(select(session, *slide.experiment, slide.view->subject),
+                                      session.results.size() - 1) > 0;
+        });
+        slide_ = latest != slides_.end() ? *latest : slide_;
+    }
+    if (place() == std::ssize(slides_)) {
+        slide_ = slides_.front();
+    }
+    show_slide();
+}
+
+void Presenter::go_to(std::ptrdiff_t place) {
+    slide_ = slides_.at(std::clamp<std::ptrdiff_t>(place, 0, std::ssize(slides_) - 1));
+    plot_->reset_view();
+    show_slide();
+}
+
+void Presenter::show_slide() {
+    const Session& session = workbench_->session();
+    const Diagnosis& diagnosis = workbench_->diagnosis();
+    const bool shows_strip = slide_.view == nullptr && comparer_ == nullptr;
+    plot_->setVisible(!shows_strip);
+    strip_->setVisible(shows_strip);
+    show_marks();
+    if (slide_.view == nullptr) {
+        show_summary();
+        return;
+    }
+    const Comparison* both = comparison();
+    question_->setText(qt(slide_.question()));
+    answer_->setText(qt(both != nullptr ? answer_of(*both, slide_) : answer_of(session, diagnosis, slide_)));
+    plot_->setAccessibleName(question_->text());
+    plot_->set_chart(both != nullptr ? make_chart(*both, *slide_.experiment, *slide_.view)
+                                     : make_chart(session, diagnosis, *slide_.experiment, *slide_.view),
+                     {});
+}
+
+void Presenter::show_summary() {
+    if (comparer_ == nullptr) {
+        question_->setText("Did anything get in the way?");
+        answer_->setText(qt(verdict(workbench_->session(), workbench_->diagnosis())));
+        strip_->set_timeline(make_timeline(workbench_->session(), workbench_->diagnosis()));
+        return;
+    }
+    const Comparison* both = comparison();
+    question_->setText("Which is faster, and by how much?");
+    answer_->setText(both != nullptr ? qt(verdict(*both)) : "");
+    plot_->set_chart(both != nullptr ? ratio_chart(*both) : Chart{}, "No headline figure is common to them.");
+}
+
+void Presenter::show_marks() {
+    badge_->setText(workbench_->replaying() ? "Replay" : "Live");
+    badge_->setVisible(workbench_->replaying() || workbench_->running());
+    source_->setText(
+        (comparison() != nullptr ? source_of(*comparison()) : source_of(workbench_->session())).simplified());
+    position_->setText(QString("   ← →  %1Esc    %2%3 / %4")
+                           .arg(comparer_ == nullptr && workbench_->can_replay() ? "R replays  " : "",
+                                slide_.view != nullptr
+                                    ? qt(slide_.experiment->title + ": " + slide_.view->title) + "    "
+                                    : "")
+                           .arg(place() + 1)
+                           .arg(slides_.size()));
+}
+
+void Presenter::keyPressEvent(QKeyEvent* event) {
+    const auto is_one_of = [event](std::initializer_list<int> keys) {
+        return std::ranges::count(keys, event->key()) > 0;
+    };
+    const auto turn_to = [this](std::ptrdiff_t place) {
+        following_ = false;
+        go_to(place);
+    };
+    if (is_one_of({Qt::Key_Right, Qt::Key_Down, Qt::Key_PageDown, Qt::Key_Space, Qt::Key_Return})) {
+        turn_to(place() + 1);
+    } else if (is_one_of({Qt::Key_Left, Qt::Key_Up, Qt::Key_PageUp, Qt::Key_Backspace})) {
+        turn_to(place() - 1);
+    } else if (is_one_of({Qt::Key_Home, Qt::Key_End})) {
+        turn_to(event->key() == Qt::Key_Home ? 0 : std::ssize(slides_));
+    } else if (is_one_of({Qt::Key_Escape, Qt::Key_F5})) {
+        close();
+    } else if (event->key() == Qt::Key_R && comparer_ == nullptr) {
+        following_ = true;
+        workbench_->replaying() ? workbench_->stop() : workbench_->replay();
+    } else {
+        QWidget::keyPressEvent(event);
+    }
+}
+
+void Presenter::resizeEvent(QResizeEvent* event) {
+    const int unit = std::min(height(), width() * 9 / 16); // an upright screen gets no larger text
+    layout()->setContentsMargins(unit / 16, unit / 24, unit / 16, unit / 48);
+    layout()->setSpacing(unit / 60);
+    set_height(*question_, unit / 19);
+    set_height(*answer_, unit / 30);
+    set_height(*badge_, unit / 32);
+    set_height(*plot_, unit / 40);
+    set_height(*strip_, unit / 40);
+    set_height(*source_, unit / 54);
+    set_height(*position_, unit / 54);
+    // Two lines whatever it says, so that the plot keeps its size from slide to slide.
+    answer_->setMinimumHeight(2 * answer_->fontMetrics().lineSpacing());
+    QWidget::resizeEvent(event);
+}
+
+} // namespace gpuwb::ui

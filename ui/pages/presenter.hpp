@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/views/slides.hpp"
+#include "ui/models/comparer.hpp"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace gpuwb::ui {
+
+class ChartPlot;
+class TelemetryStrip;
+
+/// The full screen for a projector: one question, one plot and one sentence a slide. It follows a run or a
+/// replay, and deletes itself when it is closed.
+class Presenter : public QWidget {
+public:
+    /// Presents the comparison if there is a `comparer`, and else the workbench's session.
+    Presenter(QWidget* parent, Workbench& workbench, Comparer* comparer);
+
+    void open_on(const QScreen& screen);
+
+private:
+    [[nodiscard]] const Comparison* comparison() const;
+    void list_slides();
+    void show_slide();
+    void show_summary();
+    void show_marks();
+    void go_to(std::ptrdiff_t place);
+    [[nodiscard]] std::ptrdiff_t place() const {
+        return std::ranges::find(slides_, slide_) - slides_.begin();
+    }
+
+    void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+    Workbench* workbench_;
+    Comparer* comparer_;
+    /// One with no view is the summary: a comparison's ratios, or a session's verdict and sensors.
+    std::vector<Slide> slides_;
+    Slide slide_;
+    bool following_ = true; ///< A run or a replay turns the slides until the user turns one.
+    QLabel* question_;
+    QLabel* badge_;
+    ChartPlot* plot_;
+    TelemetryStrip* strip_;
+    QLabel* answer_;
+    QLabel* source_;
+    QLabel* position_;
+};
+
+} // namespace gpuwb::ui

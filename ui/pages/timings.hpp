@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/models/workbench.hpp"
+
+class QWidget;
+
+namespace gpuwb::ui {
+
+/// Prints a line of JSON on standard output when the window is first painted, when the devices are listed,
+/// when a session is on screen, and when a run has ended, with the longest stall of the event loop during it.
+class Timings : public QObject {
+public:
+    Timings(QWidget& window, const Workbench& workbench);
+
+private:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void follow_state();
+    void beat();
+
+    QWidget* window_;
+    const Workbench* workbench_;
+    bool painted_ = false;
+    bool listed_ = false;
+    QTimer heart_;
+    Stopwatch since_beat_;
+    double cpu_at_beat_s_ = 0;
+    double longest_s_ = 0;
+    double longest_cpu_s_ = 0;
+};
+
+} // namespace gpuwb::ui
