@@ -46,7 +46,9 @@ def group_rows(device: Json, groups: int, uniform: Results, skewed: Results) -> 
     rows = [Row(f"{groups} groups: auto", name, f"{auto:.1f} G rows/s", f"{TARGETS[groups]} on an H100", met)]
     fixed = {strategy: rate(uniform[strategy, groups]) for strategy in FIXED}
     rows += [Row(f"  {strategy}", name, f"{value:.1f} G rows/s") for strategy, value in fixed.items()]
-    rows.append(share_row("  auto against those", device, auto, max(fixed.values()), LEAST_OF_BEST, "the best"))
+    rows.append(
+        share_row("  auto against those", device, auto, max(fixed.values()), LEAST_OF_BEST, "the best")
+    )
     rows += [
         share_row(f"  auto, {keys}", device, rate(skewed[keys, groups]), auto, LEAST_OF_UNIFORM, "uniform")
         for keys in SKEWED

@@ -9,13 +9,25 @@ from pathlib import Path
 
 import aggregation
 import faults
+import files
 import overhead
 import peers
 import quick
 import trial
+import window
 from product import Product, Row
 
-PARTS = {part.__name__: part.measure for part in (quick, peers, aggregation, trial, overhead, faults)}
+PARTS = {
+    "quick": quick.measure,
+    "peers": peers.measure,
+    "aggregation": aggregation.measure,
+    "trial": trial.measure,
+    "overhead": overhead.measure,
+    "window": window.measure,
+    "agreement": window.measure_agreement,
+    "faults": faults.measure,
+    "files": files.measure,
+}
 
 
 def print_rows(rows: list[Row]) -> None:

@@ -35,6 +35,17 @@ endfunction()
 gpuwb_tests(contract_tests backends
     USES gpuwb_experiments gpuwb_measure gpuwb_worker GTest::gmock_main)
 
+# Oclgrind simulates a device, and reports any bad access or uneven barrier. It exits with 0 all the same.
+find_program(GPUWB_OCLGRIND oclgrind)
+if(GPUWB_OCLGRIND AND NOT GPUWB_SANITIZE)
+    foreach(case SmallInputsOnEveryStrategy SmallCollidingKeysFillAStretchOfEveryTable)
+        add_test(NAME Oclgrind.${case}
+            COMMAND "${GPUWB_OCLGRIND}" $<TARGET_FILE:contract_tests> --gtest_filter=*Aggregation.${case}/opencl)
+        set_tests_properties(Oclgrind.${case} PROPERTIES
+            FAIL_REGULAR_EXPRESSION "Invalid (read|write)|[Uu]naligned|divergence|OCLGRIND FATAL| 0 tests")
+    endforeach()
+endif()
+
 gpuwb_tests(core_tests core
     USES gpuwb_fuzz gpuwb_measure gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_views gpuwb_worker
         GTest::gmock_main)

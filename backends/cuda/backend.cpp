@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 namespace gpuwb::cuda {
 namespace {
 
@@ -15,6 +17,14 @@ cudaDeviceProp properties_of(int index) {
 
 std::string version_text(int version) {
     return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+/// CUDA's version stays the same over many releases of the driver.
+std::string driver_text(int cuda_version) {
+    std::string release;
+    std::ifstream("/sys/module/nvidia/version") >> release;
+    return fmt::format("driver {}for CUDA {}", release.empty() ? "" : release + " ",
+                       version_text(cuda_version));
 }
 
 std::optional<double> memory_limit(int index, const cudaDeviceProp& properties) {
@@ -33,7 +43,7 @@ DeviceInfo info_of(int index, int driver_version) {
     return {.name = std::data(properties.name),
             .kind = DeviceKind::gpu,
             .api = "CUDA",
-            .driver = "driver for CUDA " + version_text(driver_version),
+            .driver = driver_text(driver_version),
             .uuid = format_uuid(std::as_bytes(std::span(properties.uuid.bytes))),
             .pci_address =
                 format_pci_address(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID, 0),

@@ -47,6 +47,31 @@ TEST(Catalogue, ViewsNameOnlyWhatTheirExperimentDeclares) {
     }
 }
 
+std::vector<std::uint64_t> amounts_in(const std::vector<Point>& points, const std::string& name) {
+    std::vector<std::uint64_t> amounts;
+    std::ranges::transform(points, std::back_inserter(amounts),
+                           [&](const Point& point) { return amount(point.params, name); });
+    return amounts;
+}
+
+TEST(Plan, SlowStrategiesGetFewerRowsUnlessTheUserChoseBoth) {
+    EXPECT_THAT(amounts_in(plan("aggregation", {"groups=16", "strategy=locked-chain,host,auto"}), "rows"),
+                testing::ElementsAre(16 * mib, 4 * mib, mib));
+    EXPECT_THAT(amounts_in(plan("aggregation", {"groups=16", "strategy=locked-chain", "rows=2^24"}), "rows"),
+                testing::ElementsAre(16 * mib));
+    EXPECT_THAT(amounts_in(plan("aggregation", {"keys=distinct", "strategy=auto", "rows=1001"}), "groups"),
+                testing::ElementsAre(1001));
+}
+
+TEST(Plan, TheUnfencedTableRunsOnlyWhenNamedAndSweepsTheBlocks) {
+    for (const Point& point :
+         make_plan({.tests = {"aggregation"}, .preset = Preset::thorough}, example_inventory())) {
+        EXPECT_NE(choice(point.params, "strategy"), "unfenced");
+    }
+    EXPECT_THAT(amounts_in(plan("aggregation", {"strategy=unfenced"}), "blocks"),
+                testing::ElementsAre(1, 2, 4, 16, 64, 256));
+}
+
 TEST(Plan, EveryPresetFitsEveryDeviceEvenASmallOne) {
     Inventory inventory = example_inventory();
     inventory.devices.push_back(
