@@ -28,11 +28,11 @@ DEVICE void spill(struct Chip* chip, u32 hash, struct Totals totals) {
     chip->lost = chip->lost || chip->is_part || !add_to_table(&chip->rest, hash, totals);
 }
 
-DEVICE void keep_wraps(struct Chip* chip, u32 slot, u32 hash, struct Addition addition) {
-    const struct Wraps wraps = wraps_in(addition);
-    if ((wraps.count | wraps.sum | wraps.packed) == 0) {
+DEVICE void keep_wraps(struct Chip* chip, u32 slot, u32 hash, u32 wrapped) {
+    if (LIKELY(wrapped == 0)) {
         return;
     }
+    const struct Wraps wraps = {wrapped & 1, wrapped >> 1 & 1, wrapped >> 2};
     if (chip->is_part) {
         LOCAL u32* cell = chip->cells + slot * chip->stride;
         atomic_add(cell + cell_count_and_sum_wraps, wraps.count | wraps.sum << 16);
@@ -56,8 +56,9 @@ DEVICE void end_run(struct Chip* chip, struct Run* run) {
     const u32 slot =
         find_on_chip(chip->tags, chip->slots, chip->probes, tag_of(chip, run->hash), chip->inserts);
     if (slot != NO_SLOT) {
-        keep_wraps(chip, slot, run->hash,
-                   add_to_cell(chip->cells + slot * chip->stride, run->count, run->sum, run->squares));
+        keep_wraps(
+            chip, slot, run->hash,
+            wrapped_in(add_to_cell(chip->cells + slot * chip->stride, run->count, run->sum, run->squares)));
     } else if (chip->inserts) {
         spill(chip, run->hash, totals);
     }
@@ -87,59 +88,40 @@ DEVICE void follow_run(struct Chip* chip, struct Run* run, struct Quad* quad) {
     }
 }
 
-// The next two do a step for all four rows before the next step, and branch once for whatever is rare. The
-// latencies then overlap.
-
-/// A row that is not to be added on chip becomes a count and a value of 0, for a slot of the lane's own.
-DEVICE void find_slots(struct Chip* chip, struct Quad* quad, u32* slots, u32* counts) {
-    u32 held[4];
-    u32 differences = quad->live ^ 15;
+/// Adds the rows whose tag is in its home pair, and gives the set of those that need a search. Each step is
+/// done for all four before the next, so that the latencies overlap. Any other row adds zeros to a slot of
+/// the lane's own.
+DEVICE u32 add_at_home(struct Chip* chip, const struct Quad* quad) {
+    u32 slots[4];
+    u32 counts[4];
+    u32 left = 0;
     UNROLL
     for (u32 i = 0; i < 4; ++i) {
-        counts[i] = 1;
-        slots[i] = home_slot(tag_of(chip, quad->hash[i]), chip->slots);
-        held[i] = PEEK_ON_CHIP(chip->tags + slots[i]);
-        differences |= held[i] ^ tag_of(chip, quad->hash[i]);
+        const struct Glance glance = glance_at(chip->tags, chip->slots, tag_of(chip, quad->hash[i]));
+        counts[i] = glance.found && is_live(quad, i);
+        slots[i] = counts[i] != 0 ? glance.slot : THREAD % 32;
+        left |= glance.found || (!chip->inserts && glance.has_room) ? 0 : 1U << i;
     }
-    if (LIKELY(differences == 0)) {
-        return;
-    }
-    UNROLL
-    for (u32 i = 0; i < 4; ++i) {
-        const u32 tag = tag_of(chip, quad->hash[i]);
-        if (is_live(quad, i) && held[i] == tag) {
-            continue;
-        }
-        slots[i] = is_live(quad, i) ? probe_on_chip(chip->tags, chip->slots, chip->probes, tag, chip->inserts,
-                                                    slots[i], held[i])
-                                    : NO_SLOT;
-        if (slots[i] == NO_SLOT) {
-            if (is_live(quad, i) && chip->inserts) {
-                spill(chip, quad->hash[i], totals_of(quad->value[i]));
-            }
-            slots[i] = THREAD % 32;
-            counts[i] = 0;
-            quad->value[i] = 0;
-        }
-    }
-}
-
-DEVICE void add_to_slots(struct Chip* chip, const struct Quad* quad, const u32* slots, const u32* counts) {
     struct Addition additions[4];
     u32 fullest = 0;
     UNROLL
     for (u32 i = 0; i < 4; ++i) {
-        additions[i] = add_to_cell(chip->cells + slots[i] * chip->stride, counts[i], quad->value[i],
-                                   quad->value[i] * quad->value[i]);
+        const u32 value = counts[i] * quad->value[i];
+        additions[i] = add_to_cell(chip->cells + slots[i] * chip->stride, counts[i], value, value * value);
         fullest = max(fullest, fullest_field(additions[i]));
     }
-    if (LIKELY(fullest < NEARLY_FULL)) {
-        return;
+    if (!LIKELY(fullest < NEARLY_FULL)) {
+        u32 wrapped[4];
+        UNROLL
+        for (u32 i = 0; i < 4; ++i) {
+            wrapped[i] = wrapped_in(additions[i]);
+        }
+        NO_UNROLL
+        for (u32 row = 1; row < 16; row *= 2) {
+            keep_wraps(chip, first_of(slots, row), first_of(quad->hash, row), first_of(wrapped, row));
+        }
     }
-    UNROLL
-    for (u32 i = 0; i < 4; ++i) {
-        keep_wraps(chip, slots[i], quad->hash[i], additions[i]);
-    }
+    return left & quad->live;
 }
 
 DEVICE void add_quad(struct Chip* chip, struct Run* run, struct Quad quad) {
@@ -153,25 +135,30 @@ DEVICE void add_quad(struct Chip* chip, struct Run* run, struct Quad quad) {
     if (chip->has_runs) {
         follow_run(chip, run, &quad);
     }
-    u32 slots[4];
-    u32 counts[4];
-    if (quad.live != 0) {
-        find_slots(chip, &quad, slots, counts);
+    // After a loop with an atomic in it, a warp's threads stay apart until they are told to meet.
+    RECONVERGE;
+    // All threads search for their first such row at once, whichever of the four it is.
+    NO_UNROLL
+    for (u32 left = quad.live != 0 ? add_at_home(chip, &quad) : 0; left != 0; left &= left - 1) {
+        const u32 value = first_of(quad.value, left);
+        struct Run row = {first_of(quad.hash, left), 1, value, value * value};
+        end_run(chip, &row);
     }
-    RECONVERGE; // probes end unevenly, and the atomics are cheaper for a whole warp at once
-    if (quad.live != 0) {
-        add_to_slots(chip, &quad, slots, counts);
-    }
+    RECONVERGE;
 }
 
 /// Every thread of the block calls this, and goes round equally often.
 DEVICE void add_rows(struct Chip* chip, struct Source source, struct Range range) {
+    if (range.begin == range.end) {
+        return;
+    }
     struct Run run = {0, 0, 0, 0};
-    for (u32 first = range.begin / 4; first < end_quad(range); first += 2 * THREADS) {
-        const struct Quad one = load_quad(source, range, first + THREAD);
-        const struct Quad other = load_quad(source, range, first + THREADS + THREAD);
-        add_quad(chip, &run, one);
-        add_quad(chip, &run, other);
+    struct Loaded next = load_rows(source, range, range.begin / 4 + THREAD);
+    NO_UNROLL
+    for (u32 first = range.begin / 4; first < end_quad(range); first += THREADS) {
+        const struct Quad quad = unpack(next, source, range, first + THREAD);
+        next = load_rows(source, range, first + THREADS + THREAD);
+        add_quad(chip, &run, quad);
     }
     if (run.count > 0) {
         end_run(chip, &run);

@@ -15,10 +15,17 @@ DEVICE GLOBAL u32* second_starts(const struct Job* job) {
 
 /// Takes the hot keys' rows out of the quad.
 DEVICE void drop_hot_rows(LOCAL u32* hot_tags, struct Quad* quad) {
+    u32 unsure = 0;
     UNROLL
     for (u32 i = 0; i < 4; ++i) {
-        if (find_on_chip(hot_tags, hot_slots, hot_slots, quad->hash[i], false) != NO_SLOT) {
-            quad->live &= ~(1U << i);
+        const struct Glance glance = glance_at(hot_tags, hot_slots, quad->hash[i]);
+        quad->live &= glance.found ? ~(1U << i) : 15U;
+        unsure |= glance.has_room ? 0 : 1U << i;
+    }
+    NO_UNROLL
+    for (unsure &= quad->live; unsure != 0; unsure &= unsure - 1) {
+        if (find_on_chip(hot_tags, hot_slots, hot_slots, first_of(quad->hash, unsure), false) != NO_SLOT) {
+            quad->live ^= unsure & ~(unsure - 1);
         }
     }
 }

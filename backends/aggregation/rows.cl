@@ -44,32 +44,56 @@ struct Quad {
     u32 live; ///< A bit for each row that counts.
 };
 
-/// The range is not empty. This has no branch, so that several quads can be on their way at once.
-DEVICE struct Quad load_quad(struct Source source, struct Range range, u32 index) {
-    const u32 last = (range.end - 1) / 4;
-    const u32 at = min(index, last);
-    const uint4 words = ((GLOBAL const uint4*)source.words)[at];
-    struct Quad quad = {{words.x, words.y, words.z, words.w}, {0, 0, 0, 0}, 0};
+/// Four rows as they were loaded. Nothing waits for a load until it is unpacked.
+struct Loaded {
+    uint4 words;
+    uint4 values;
+};
+
+/// The range is not empty. This has no branch, so that several loads can be on their way at once.
+DEVICE struct Loaded load_rows(struct Source source, struct Range range, u32 index) {
+    const u32 at = min(index, (range.end - 1) / 4);
+    struct Loaded loaded = {((GLOBAL const uint4*)source.words)[at], UINT4(0U, 0U, 0U, 0U)};
     if (source.is_input) {
-        const uint4 values = ((GLOBAL const uint4*)source.wide_values)[at];
-        quad.value[0] = values.x;
-        quad.value[1] = values.y;
-        quad.value[2] = values.z;
-        quad.value[3] = values.w;
+        loaded.values = ((GLOBAL const uint4*)source.wide_values)[at];
+    } else {
+        const uint2 values = ((GLOBAL const uint2*)source.values)[at];
+        loaded.values.x = values.x;
+        loaded.values.y = values.y;
+    }
+    return loaded;
+}
+
+DEVICE struct Quad unpack(struct Loaded loaded, struct Source source, struct Range range, u32 index) {
+    const uint4 words = loaded.words;
+    const uint4 values = loaded.values;
+    struct Quad quad = {{words.x, words.y, words.z, words.w}, {values.x, values.y, values.z, values.w}, 0};
+    if (source.is_input) {
         UNROLL
         for (u32 i = 0; i < 4; ++i) {
             quad.hash[i] = hash_of(quad.hash[i]);
         }
     } else {
-        const uint2 values = ((GLOBAL const uint2*)source.values)[at];
         quad.value[0] = values.x & 0xffff;
         quad.value[1] = values.x >> 16;
         quad.value[2] = values.y & 0xffff;
         quad.value[3] = values.y >> 16;
     }
+    const u32 last = (range.end - 1) / 4;
     quad.live = index < last ? 15U : index == last ? 15U >> (3 - (range.end - 1) % 4) : 0U;
     quad.live &= index == range.begin / 4 ? 15U << range.begin % 4 : 15U;
     return quad;
+}
+
+DEVICE struct Quad load_quad(struct Source source, struct Range range, u32 index) {
+    return unpack(load_rows(source, range, index), source, range, index);
+}
+
+/// The word of the first row in a set of rows. An index would move the array out of the registers.
+DEVICE u32 first_of(const u32* words, u32 rows) {
+    const u32 front = rows & 1 ? words[0] : words[1];
+    const u32 back = rows & 4 ? words[2] : words[3];
+    return rows & 3 ? front : back;
 }
 
 DEVICE bool is_live(const struct Quad* quad, u32 row) {

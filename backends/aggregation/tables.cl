@@ -17,8 +17,13 @@ DEVICE u32 key_of(u32 hash) {
     return hash ^ (hash >> 16);
 }
 
-DEVICE u32 home_slot(u32 tag, u32 slots) {
-    return mul_hi(tag, slots);
+/// On chip, slots come in pairs, which one read takes in.
+DEVICE u32 home_pair(u32 tag, u32 slots) {
+    return mul_hi(tag, slots / 2);
+}
+
+DEVICE u32 first_slot(u32 home, u32 tag) {
+    return max(home, min(tag, 1U));
 }
 
 DEVICE u32 next_slot(u32 slot, u32 slots) {
@@ -32,37 +37,49 @@ DEVICE void clear_on_chip(LOCAL u32* words, u32 count) {
     }
 }
 
-/// Goes on from a slot that held another tag, or none.
-DEVICE u32 probe_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert, u32 slot, u32 held) {
+/// The inner loop has no atomic, so a warp's threads leave it together.
+DEVICE u32 find_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert) {
+    u32 slot = first_slot(2 * home_pair(tag, slots), tag);
     NO_UNROLL
-    for (u32 probe = 0; probe < probes; ++probe) {
-        if (held == 0 && slot != 0) {
-            if (!insert) {
-                break;
-            }
-            held = atomic_cmpxchg(tags + slot, 0U, tag);
-            if (held == 0 || held == tag) {
-                return slot;
-            }
+    for (u32 probe = 1; probe <= probes; ++probe) {
+        u32 held = tags[slot];
+        NO_UNROLL
+        for (; probe < probes && held != tag && held != 0; ++probe) {
+            slot = next_slot(slot, slots);
+            held = tags[slot];
         }
-        slot = next_slot(slot, slots);
-        held = PEEK_ON_CHIP(tags + slot);
         if (held == tag) {
             return slot;
         }
+        if (held != 0 || !insert) {
+            break;
+        }
+        held = atomic_cmpxchg(tags + slot, 0U, tag);
+        if (held == 0 || held == tag) {
+            return slot;
+        }
+        slot = next_slot(slot, slots);
     }
     return NO_SLOT;
 }
 
-DEVICE u32 find_on_chip(LOCAL u32* tags, u32 slots, u32 probes, u32 tag, bool insert) {
-    const u32 slot = home_slot(tag, slots);
-    const u32 held = PEEK_ON_CHIP(tags + slot);
-    return held == tag ? slot : probe_on_chip(tags, slots, probes, tag, insert, slot, held);
+/// What a tag's home pair shows, with no branch. Most tags are found there.
+struct Glance {
+    u32 slot;
+    bool found;
+    bool has_room; ///< So the tag is in no later slot.
+};
+
+DEVICE struct Glance glance_at(const LOCAL u32* tags, u32 slots, u32 tag) {
+    const u32 home = home_pair(tag, slots);
+    const uint2 pair = ((const LOCAL uint2*)tags)[home];
+    const struct Glance glance = {2 * home + (pair.x != tag), pair.x == tag || pair.y == tag, pair.y == 0};
+    return glance;
 }
 
 /// A slot is `stride` words, with the tag first.
 DEVICE u32 find_in_memory(GLOBAL u32* words, u32 stride, u32 slots, u32 probes, u32 tag) {
-    u32 slot = max(home_slot(tag, slots), min(tag, 1U));
+    u32 slot = first_slot(mul_hi(tag, slots), tag);
     NO_UNROLL
     for (u32 probe = 0; probe < probes; ++probe) {
         GLOBAL u32* place = words + (u64)slot * stride;
@@ -144,10 +161,10 @@ DEVICE struct Addition add_to_cell(LOCAL u32* cell, u32 count, u32 sum, u64 squa
     return addition;
 }
 
-DEVICE struct Wraps wraps_in(struct Addition addition) {
-    const struct Wraps wraps = {(~addition.old_packed & 0xffff) < (addition.packed & 0xffff),
-                                addition.old_sum > ~addition.sum, addition.old_packed > ~addition.packed};
-    return wraps;
+/// A bit for each field that wrapped, in the order of Wraps.
+DEVICE u32 wrapped_in(struct Addition addition) {
+    return ((~addition.old_packed & 0xffff) < (addition.packed & 0xffff) ? 1U : 0U) |
+           (addition.old_sum > ~addition.sum ? 2U : 0U) | (addition.old_packed > ~addition.packed ? 4U : 0U);
 }
 
 /// A quicker test for one row: below this, `fullest_field` rules out a wrap.

@@ -22,7 +22,6 @@
 #define RECONVERGE __syncwarp()
 #define FENCE_BLOCK __threadfence_block()
 #define FENCE_DEVICE __threadfence()
-#define PEEK_ON_CHIP(word) (*(volatile u32*)(word))
 #define UINT4 make_uint4
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
@@ -40,7 +39,7 @@
 
 namespace gpuwb::aggregation {
 
-extern __shared__ u32 chip_words[];
+extern __shared__ __align__(8) u32 chip_words[];
 
 // clang-format off
 #include "backends/aggregation/tables.cl"

@@ -8,8 +8,9 @@
         GLOBAL const u32* keys, GLOBAL const u32* values, GLOBAL u32* state, GLOBAL u32* bounds_words,       \
         GLOBAL u32* table_words, GLOBAL u32* first_hashes, GLOBAL u16* first_values,                         \
         GLOBAL u32* second_hashes, GLOBAL u16* second_values, GLOBAL u32* dense, struct Sizes sizes,         \
-        LOCAL u32* chip)
+        LOCAL uint2* chip_pairs)
 #define BEGIN                                                                                                \
+    LOCAL u32* const chip = (LOCAL u32*)chip_pairs;                                                          \
     const struct Job job = {keys,          values,       state,        bounds_words,                         \
                             table_words,   first_hashes, first_values, second_hashes,                        \
                             second_values, dense,        sizes}
@@ -20,7 +21,6 @@
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #define FULL_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define FENCE_BLOCK mem_fence(CLK_LOCAL_MEM_FENCE)
-#define PEEK_ON_CHIP(word) (*(volatile LOCAL u32*)(word))
 #define UINT4 (uint4)
 #define LIKELY(condition) (condition)
 

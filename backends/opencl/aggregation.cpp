@@ -52,7 +52,7 @@ public:
                 kernels_.emplace_back(context.kernel(sources::aggregation, step.kernel, options));
             set_arguments(kernel, buffers_[0], buffers_[1], buffers_[2], buffers_[3], buffers_[4],
                           buffers_[5], buffers_[6], buffers_[7], buffers_[8], buffers_[9], pipeline_.sizes(),
-                          cl::Local(std::max<std::size_t>(step.chip_bytes, sizeof(u32))));
+                          cl::Local(std::max<std::size_t>(step.chip_bytes, sizeof(cl_uint2))));
         }
     }
 

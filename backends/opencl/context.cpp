@@ -158,10 +158,13 @@ double Context::elapsed_s(const cl::Event& first, const cl::Event& last) const {
 void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
     const unsigned commands = repeats * steps();
     for (Timing& sample : samples) {
-        // Short commands would otherwise be timed at the rate at which the host submits them.
-        if (last_s_ < 20e-6 * steps()) {
+        // Short commands would otherwise be timed at the rate at which the host submits them. An operation of
+        // several steps may begin with short ones, and the driver submits some only after the calls have
+        // returned.
+        if (last_s_ < 20e-6 || steps() > 1) {
+            const double spare_s = steps() > 1 ? 100e-6 * commands : 50e-6;
             context_->hold_queue(
-                static_cast<std::uint64_t>(1e9 * std::min(2 * commands * submit_s_ + 50e-6, 5e-3)));
+                static_cast<std::uint64_t>(1e9 * std::min(2 * commands * submit_s_ + spare_s, 5e-3)));
         }
         const Stopwatch watch;
         cl::Event first;

@@ -59,10 +59,11 @@ Footprint footprint(const Params& params) {
 
 /// Samples `workload`, and in turn with it `other` if there is one, which gives the metric `other_id`.
 Measurement sample(Workload& workload, const std::optional<GemmSpec>& other, const char* other_id,
-                   double flop, Bench& bench) {
+                   const GemmShape& shape, Bench& bench) {
+    const double flop = flop_of(shape);
     // A large product drives a card into its power cap within some tens of milliseconds. Sampled across that
-    // step, equal layouts would differ by when it came.
-    const double warm_up_s = flop >= 1e10 ? 0.25 : 0;
+    // step, equal layouts would differ by when it came. Tensor cores draw the most, and so get there sooner.
+    const double warm_up_s = flop >= (shape.type == ElementType::fp32 ? 1e11 : 1e10) ? 0.25 : 0;
     const auto rate_of = [flop](const Samples& samples) {
         return throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second);
     };
@@ -100,7 +101,7 @@ Measurement measure(const Params& params, Bench& bench) {
         other = spec_of(padded_operands.emplace(make_operands(*larger, fill)), *larger, params);
     }
     auto workload = bench.prepare(spec);
-    Measurement measurement = sample(*workload, other, search ? "default" : "padded", flop_of(shape), bench);
+    Measurement measurement = sample(*workload, other, search ? "default" : "padded", shape, bench);
     check_rounded_product(spec, bench.output_of(*workload));
     measurement.call = workload->call();
 
