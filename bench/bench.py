@@ -24,7 +24,7 @@ PARTS = {
     "trial": trial.measure,
     "overhead": overhead.measure,
     "window": window.measure,
-    "agreement": window.measure_agreement,
+    "window-agreement": window.measure_agreement,
     "faults": faults.measure,
     "files": files.measure,
 }
