@@ -25,26 +25,31 @@ std::optional<Limit> memory_limit(const DeviceInfo& device, double bytes) {
     return Limit{*device.memory_limit_bytes_per_second, "memory bus"};
 }
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) > 0;
+}
+
+double fp32_per_cycle(const std::string& architecture) {
+    if (is_one_of(architecture, {"sm_61", "sm_86", "sm_87", "sm_89", "sm_90", "sm_100", "sm_120"})) {
+        return 256;
+    }
+    return is_one_of(architecture, {"sm_60", "sm_70", "sm_75", "sm_80"}) ? 128 : 0;
+}
+
 /// FLOP per cycle and SM on dense data, where the architecture settles it; else 0.
 double flop_per_cycle(const DeviceInfo& device, const std::string& type) {
     const std::string architecture = device.architecture.value_or("");
-    const auto is_one_of = [](std::string_view word, std::initializer_list<std::string_view> words) {
-        return std::ranges::count(words, word) > 0;
-    };
-    if (type == "fp32" || device.api != "CUDA") {
-        const bool wide =
-            is_one_of(architecture, {"sm_61", "sm_86", "sm_87", "sm_89", "sm_90", "sm_100", "sm_120"});
-        return type != "fp32"                                                  ? 0
-               : wide                                                          ? 256
-               : is_one_of(architecture, {"sm_60", "sm_70", "sm_75", "sm_80"}) ? 128
-                                                                               : 0;
+    if (type == "fp32") {
+        return fp32_per_cycle(architecture);
     }
     // Other cards, of these architectures too, have their tensor cores slowed by model.
     const bool full_rate =
         std::ranges::any_of(std::array{"V100", "A100", "A800", "H100", "H200", "H800"},
                             [&](const char* model) { return device.name.find(model) != std::string::npos; });
-    const double fp16 = !full_rate                                  ? 0
-                        : architecture == "sm_90"                   ? 4096
+    if (!full_rate || device.api != "CUDA") {
+        return 0;
+    }
+    const double fp16 = architecture == "sm_90"                     ? 4096
                         : architecture == "sm_80"                   ? 2048
                         : architecture == "sm_70" && type == "fp16" ? 1024
                                                                     : 0;
