@@ -1,9 +1,11 @@
 """The window: how soon it shows, how long it stalls, a large file, and its figures against the terminal's."""
 
+import itertools
 import json
 import os
 import statistics
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,7 @@ SAMPLES = 1_000_000
 MOST_OPEN_S = 2.0
 MOST_OPEN_BYTES = 300e6
 STARTS = 3
+TIMEOUT_S = 600
 
 MOST_ROUNDS = 6
 LEAST_ROUNDS = 3
@@ -27,7 +30,6 @@ class Showing:
     """One life of the window."""
 
     events: dict[str, Json]  # from --timings, each with its "time_s" since the start
-    peak_bytes: int
     data_folder: Path
 
     def kept_session(self) -> Json:
@@ -55,13 +57,17 @@ def show_window(product: Product, *arguments: str | Path) -> Showing:
             command, env=environment, stdout=subprocess.PIPE, stderr=stderr, text=True
         ) as window,
     ):
+        watchdog = threading.Timer(TIMEOUT_S, window.kill)
+        watchdog.daemon = True
+        watchdog.start()
         for line in window.stdout or []:
             event = json.loads(line)
             events[event["event"]] = event | {"time_s": time.monotonic() - start}
-        _, status, usage = os.wait4(window.pid, 0)
-    if code := os.waitstatus_to_exitcode(status):
+        code = window.wait()
+        watchdog.cancel()
+    if code:
         raise subprocess.CalledProcessError(code, command, stderr=errors.read_text())
-    return Showing(events, 1024 * usage.ru_maxrss, home / "data")
+    return Showing(events, home / "data")
 
 
 def start_row(product: Product) -> Row:
@@ -91,19 +97,17 @@ def large_file_row(product: Product, session: Json) -> Row:
     ]
     each = -(-SAMPLES // len(metrics))
     for metric in metrics:
-        metric["samples"] = (
-            (metric["samples"] * each)[:each] if len(metric["samples"]) < each else metric["samples"][:each]
-        )
+        metric["samples"] = list(itertools.islice(itertools.cycle(metric["samples"]), each))
     file = product.scratch / "large.gpuwb"
     file.write_text(json.dumps(session, separators=(",", ":")))
-    showing = show_window(product, "--timings", file)
-    seconds = showing.events["opened"]["time_s"]
+    opened = show_window(product, "--timings", file).events["opened"]
+    seconds, peak_bytes = opened["time_s"], opened["peak_bytes"]
     return Row(
         f"Window: starts and opens {each * len(metrics):,} samples",
         "",
-        f"{seconds:.2f} s, {showing.peak_bytes / 1e6:.0f} MB",
+        f"{seconds:.2f} s, {peak_bytes / 1e6:.0f} MB",
         f"{MOST_OPEN_S:.0f} s, {MOST_OPEN_BYTES / 1e6:.0f} MB",
-        seconds <= MOST_OPEN_S and showing.peak_bytes <= MOST_OPEN_BYTES,
+        seconds <= MOST_OPEN_S and 0 < peak_bytes <= MOST_OPEN_BYTES,
     )
 
 

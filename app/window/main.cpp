@@ -58,21 +58,22 @@ std::optional<gpuwb::Request> request_of(const QCommandLineParser& parser) {
 }
 
 /// Starts the run, and then quits, as far as the options ask for either.
-void follow_options(Workbench& workbench, std::optional<gpuwb::Request> request, bool quits) {
+void follow_options(Workbench& workbench, std::optional<gpuwb::Request> request, bool quits, int linger_ms) {
     if (quits) {
         QObject::connect(&workbench, &Workbench::failed, [](const QString& message) {
             qCritical("gpu-workbench: %s", qUtf8Printable(message));
             QApplication::exit(2);
         });
     }
-    const auto go_on = [&workbench, request, quits]() mutable {
+    const auto go_on = [&workbench, request, quits, linger_ms]() mutable {
         if (!workbench.setup().local().inventory || !workbench.idle()) {
             return;
         }
         if (const auto wanted = std::exchange(request, std::nullopt)) {
             workbench.run_request(*wanted);
         } else if (quits) {
-            QApplication::exit(workbench.session().failures() > 0 ? 1 : 0);
+            QTimer::singleShot(
+                linger_ms, [code = workbench.session().failures() > 0 ? 1 : 0] { QApplication::exit(code); });
         }
     };
     QObject::connect(&workbench, &Workbench::state_changed, &workbench, go_on, Qt::QueuedConnection);
@@ -108,7 +109,7 @@ int main(int argc, char** argv) {
         if (parser.isSet("timings")) {
             timings.emplace(window, workbench);
         }
-        follow_options(workbench, request, parser.isSet("quit"));
+        follow_options(workbench, request, parser.isSet("quit"), timings ? gpuwb::ui::Timings::linger_ms : 0);
         QStringList files;
         for (const QString& file : parser.positionalArguments()) {
             files << QFileInfo(file).absoluteFilePath();

@@ -18,6 +18,9 @@ constexpr double cpu_wake_up_s = 60e-6;
 
 /// A CPU that is this many times behind a GPU would be behind it on a quiet machine too.
 constexpr double beyond_any_load = 30;
+/// Another program on a core's twin thread, or in its caches, can halve a speed while taking few cores.
+constexpr double least_loss_to_load = 2;
+constexpr const char* burst = "a burst of other work";
 
 /// 1 if more is faster, -1 if less is, and 0 for what is no speed.
 int direction_of(const Metric& metric) {
@@ -143,21 +146,31 @@ Change change_of(const Speed& sampled, double allowance) {
     return same ? Change::same : Change::inconclusive;
 }
 
-/// Too short to be worth a finding, and yet as long as a point. Work on a CPU loses what others take.
-bool met_a_burst(const Session& session, const Observation& seen) {
-    if (seen.device == nullptr || seen.device->kind != DeviceKind::cpu || !seen.result->measurement) {
-        return false;
-    }
-    return std::ranges::any_of(overlapping(session.telemetry.host, seen.result->measurement->span),
-                               [](const HostSample& sample) {
-                                   const double taken = sample.other_cores + sample.stolen_cores.value_or(0);
-                                   return taken > 0.15 * static_cast<double>(sample.cores);
-                               });
+double taken_share(const HostSample& sample) {
+    return (sample.other_cores + sample.stolen_cores.value_or(0)) /
+           static_cast<double>(std::max<std::uint64_t>(sample.cores, 1));
 }
 
-bool is_cpu_beside_gpu(const Observation& seen, const Observation& other) {
-    return seen.device != nullptr && other.device != nullptr && seen.device->kind == DeviceKind::cpu &&
-           other.device->kind == DeviceKind::gpu;
+/// Whether the loser, though disturbed, would be behind on a quiet machine too. `gap` is the least by which
+/// it is behind. On one model that is never claimed, since there the disturbance is the likeliest cause.
+bool behind_regardless(const Observation& loser, const Observation& winner, double gap) {
+    if (loser.device == nullptr || winner.device == nullptr || loser.device->name == winner.device->name) {
+        return false;
+    }
+    if (loser.device->kind == DeviceKind::cpu && winner.device->kind == DeviceKind::gpu &&
+        gap > beyond_any_load) {
+        return true;
+    }
+    const bool by_load_alone = std::ranges::all_of(
+        loser.disturbances, [](const std::string& cause) { return cause == "host-load" || cause == burst; });
+    if (!by_load_alone || !loser.cores_taken) {
+        return false;
+    }
+    // It is credited with its fastest tenth, which waited least for a core, and with the cores that it lost.
+    const Summary& summary = loser.metric->summary;
+    const double at_best =
+        direction_of(*loser.metric) > 0 ? summary.p90 / summary.median : summary.median / summary.p10;
+    return gap / at_best * std::min(1 - *loser.cores_taken, 1 / least_loss_to_load) > 1;
 }
 
 std::string disturbance_text(const Observation& baseline, const Observation& other) {
@@ -182,8 +195,17 @@ Observation observe(const Session& session, const Diagnosis& diagnosis, std::siz
             add_once(seen.disturbances, finding.id);
         }
     }
-    if (seen.disturbances.empty() && met_a_burst(session, seen)) {
-        seen.disturbances.emplace_back("a burst of other work");
+    const auto readings = measured.measurement
+                              ? overlapping(session.telemetry.host, measured.measurement->span)
+                              : std::span<const HostSample>{};
+    for (const HostSample& sample : readings) {
+        seen.cores_taken =
+            seen.cores_taken.value_or(0) + taken_share(sample) / static_cast<double>(readings.size());
+        // Too short to be worth a finding, and yet as long as a point. Work on a CPU loses what others take.
+        if (seen.disturbances.empty() && seen.device != nullptr && seen.device->kind == DeviceKind::cpu &&
+            taken_share(sample) > 0.15) {
+            seen.disturbances.emplace_back(burst);
+        }
     }
     return seen;
 }
@@ -216,10 +238,11 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
                         .disturbed = !baseline.disturbances.empty() || !other.disturbances.empty()};
     if (judgement.disturbed) {
         // A disturbance only slows, so a side that wins in spite of one has won.
-        const bool stands = (judgement.change == Change::faster && baseline.disturbances.empty()) ||
-                            (judgement.change == Change::slower && other.disturbances.empty()) ||
-                            (speed.low > beyond_any_load && is_cpu_beside_gpu(baseline, other)) ||
-                            (speed.high < 1 / beyond_any_load && is_cpu_beside_gpu(other, baseline));
+        const bool stands =
+            (judgement.change == Change::faster &&
+             (baseline.disturbances.empty() || behind_regardless(baseline, other, speed.low))) ||
+            (judgement.change == Change::slower &&
+             (other.disturbances.empty() || behind_regardless(other, baseline, 1 / speed.high)));
         judgement.change = stands ? judgement.change : Change::inconclusive;
         judgement.reason = disturbance_text(baseline, other);
     } else if (std::min(baseline.metric->samples.size(), other.metric->samples.size()) < least_samples) {

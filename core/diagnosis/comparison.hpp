@@ -19,6 +19,7 @@ struct Observation {
     const Metric* metric = nullptr;
     const DeviceInfo* device = nullptr;    ///< Null if the session does not list it.
     std::vector<std::string> disturbances; ///< What disturbed it: mostly the ids of findings.
+    std::optional<double> cores_taken;     ///< The share of the cores that other work had meanwhile.
 };
 
 /// `metric` is one of that result's.

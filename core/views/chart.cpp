@@ -308,8 +308,17 @@ private:
     /// With a metric, the series is that metric's alone.
     Series& series_of(const Shown& shown, const MetricInfo* metric = nullptr) {
         const Point& point = shown.point();
-        return series_named(joined(label_of(shown), metric != nullptr ? lowercase(metric->label) : ""), shown,
-                            variants_.number(point) + (metric != nullptr && metric != metric_ ? 1 : 0));
+        const auto& metrics = subject_->metrics;
+        const std::string measure = metric != nullptr ? lowercase(metric->label) : "";
+        const std::size_t variant = metric != nullptr
+                                        ? variants_.number(point) * metrics.size() +
+                                              (std::ranges::find(metrics, metric->id) - metrics.begin())
+                                        : variants_.number(point);
+        Series& series = series_named(joined(label_of(shown), measure), shown, variant);
+        const std::string words = variants_.label(point);
+        series.device_label = shown.layer->label;
+        series.variant_label = words.empty() ? measure : joined(words, measure);
+        return series;
     }
 
     [[nodiscard]] ChartPoint point_of(const Shown& shown, const MetricInfo& info, double x) const {

@@ -29,6 +29,9 @@ struct Series {
     std::vector<ChartPoint> points; ///< By rising x.
     std::string note;               ///< For the legend, after the label.
     bool baseline = false;          ///< Drawn pale, behind the others.
+    // In a sweep or over time: the two halves of the label.
+    std::string device_label;
+    std::string variant_label;
 };
 
 struct ChartAxis {

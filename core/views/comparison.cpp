@@ -96,6 +96,16 @@ std::vector<Contrast> point_contrasts(const Side& baseline, const Side& other) {
     return contrasts;
 }
 
+/// The point's parameters, less those that the other has too.
+std::string only_of(Point point, const Point& other) {
+    const Params all = point.params;
+    std::erase_if(point.params, [&](const auto& entry) {
+        return other.params.contains(entry.first) && other.params.at(entry.first) == entry.second;
+    });
+    point.params = point.params.empty() ? all : point.params;
+    return parameters_text(point);
+}
+
 /// Chooses the points that stand for one headline on two sides.
 class HeadlineMatch {
 public:
@@ -200,7 +210,7 @@ private:
         contrast.conditions =
             earlier != contrast.conditions
                 ? fmt::format("{} against {}", contrast.conditions, earlier)
-                : fmt::format("{} against {}", parameters_text(after), parameters_text(before));
+                : fmt::format("{} against {}", only_of(after, before), only_of(before, after));
         const bool chosen =
             !baseline_->session->request.settings.empty() || !other_->session->request.settings.empty();
         const bool cut_short = std::ranges::any_of(std::array{baseline_, other_}, [&](const Side* side) {

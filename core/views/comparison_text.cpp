@@ -22,13 +22,23 @@ double gap_of(double ratio) {
     return std::max(ratio, 1 / ratio);
 }
 
+/// "16300" as "16,300".
+std::string grouped(std::string digits) {
+    for (std::size_t end = digits.size(); digits.size() > 4 && end > 3; end -= 3) {
+        digits.insert(end - 3, ",");
+    }
+    return digits;
+}
+
 std::string factor(double ratio) {
     const double gap = gap_of(ratio);
     if (gap < 10) {
         return format_quantity(ratio, Unit::ratio);
     }
     const double step = std::pow(10, std::floor(std::log10(gap)) - 2);
-    const std::string digits = fmt::format("{:.{}f}", std::round(gap / step) * step, gap < 99.95 ? 1 : 0);
+    const double rounded = std::round(gap / step) * step;
+    const std::string digits =
+        gap < 99.95 ? fmt::format("{:.1f}", rounded) : grouped(fmt::format("{:.0f}", rounded));
     return ratio > 1 ? digits + "×" : "1/" + digits;
 }
 
@@ -106,11 +116,15 @@ std::string figures_of(const Contrast& contrast) {
 }
 
 /// Work per joule and a slowdown are better or worse, not faster or slower.
-std::string gap_text(const Contrast& contrast) {
-    if (contrast.unit != Unit::flop_per_joule && contrast.unit != Unit::ratio) {
-        return change_text(contrast.judgement);
+const char* comparative(const Contrast& contrast) {
+    if (contrast.unit == Unit::flop_per_joule || contrast.unit == Unit::ratio) {
+        return ratio_of(contrast) > 1 ? "better" : "worse";
     }
-    return factor(gap_of(ratio_of(contrast))) + (ratio_of(contrast) > 1 ? " better" : " worse");
+    return ratio_of(contrast) > 1 ? "faster" : "slower";
+}
+
+std::string gap_text(const Contrast& contrast) {
+    return factor(gap_of(ratio_of(contrast))) + " " + comparative(contrast);
 }
 
 template <class Counted>
@@ -143,8 +157,11 @@ std::string caveats(const Comparison& comparison, const Pairing& pairing) {
         text += fmt::format(" {} that the baseline ran failed.", counted(failed, "point"));
     }
     if (const std::size_t disturbed = count_points(pairing, is_disturbed); disturbed > 0) {
-        text += fmt::format(" {} {} disturbed on one side or both, and cannot count as a regression.",
-                            counted(disturbed, "point"), disturbed == 1 ? "was" : "were");
+        const bool like = same_model(comparison.sides[pairing.baseline], comparison.sides[pairing.other]);
+        text +=
+            fmt::format(" {} {} disturbed on one side or both, {}.", counted(disturbed, "point"),
+                        disturbed == 1 ? "was" : "were",
+                        like ? "and cannot count as a regression" : "so quiet runs may give other ratios");
     }
     if (comparison.sides[pairing.baseline].session->request.sensors_off ||
         comparison.sides[pairing.other].session->request.sensors_off) {
@@ -245,6 +262,12 @@ std::string sentence(const Comparison& comparison, const Pairing& pairing, const
                            explanation(baseline, other, headline));
     }
     const Change change = headline.judgement.change;
+    if (const auto& speed = headline.judgement.speed;
+        speed && change == Change::inconclusive && (speed->low > 1 || speed->high < 1)) {
+        return fmt::format("{} came out {} {} on {} than on {} ({}), but that is inconclusive: {}.",
+                           headline.title, factor(gap_of(speed->ratio)), comparative(headline), other.label,
+                           baseline.label, figures_of(headline), headline.judgement.reason);
+    }
     return fmt::format("{} {} on {} and {} ({}){}.", headline.title,
                        change == Change::same           ? "is the same"
                        : change == Change::inconclusive ? "cannot be told apart"
@@ -288,7 +311,14 @@ std::string verdict(const Comparison& comparison) {
         return same_model(baseline, other) && baseline.source != other.source;
     });
     if (!one_model) {
-        return largest_difference(comparison) + counts;
+        std::size_t disturbed = 0;
+        for (const Pairing& pairing : comparison.pairings) {
+            disturbed += count_points(pairing, is_disturbed);
+        }
+        return largest_difference(comparison) + counts +
+               (disturbed == 0
+                    ? ""
+                    : fmt::format(" {} {} disturbed.", disturbed, disturbed == 1 ? "was" : "were"));
     }
     if (regressions > 0) {
         return fmt::format("{} regressed. {}{}", counted(regressions, "point"), counts,

@@ -214,7 +214,7 @@ std::string answer_of(const Comparison& comparison, const Slide& slide) {
     }
     const std::string end = ending(layers, slide);
     if (clauses.size() == 1) {
-        return whole.substr(0, whole.size() - 1) + end;
+        return whole.find("disturbed") != std::string::npos ? whole : whole.substr(0, whole.size() - 1) + end;
     }
     return (headline == nullptr || clauses.empty() ? layer_by_layer(layers, slide)
                                                    : headline->title + ": " + join(clauses, "; ")) +

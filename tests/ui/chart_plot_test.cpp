@@ -73,6 +73,48 @@ TEST_F(Plot, MarksGrowWithTheFontAndABaselineIsPale) {
     EXPECT_EQ(pixels_in_device_colour(), 0);
 }
 
+TEST_F(Plot, ACrowdedLegendNamesEachDeviceAndVariantOnceAndAClickHidesADevice) {
+    Chart chart;
+    for (const std::size_t device : {0, 1}) {
+        for (std::size_t variant = 0; variant < 7; ++variant) {
+            const auto y = static_cast<double>(1 + 7 * device + variant);
+            const std::string card = "card " + std::to_string(device);
+            const std::string way = "way " + std::to_string(variant);
+            chart.series.push_back({.label = card + ", " + way,
+                                    .device = device,
+                                    .variant = variant,
+                                    .points = {{0, y, y, y}, {1, y, y, y}},
+                                    .device_label = card,
+                                    .variant_label = way});
+        }
+    }
+    plot.set_chart(chart, "");
+    const QString svg = QString::fromStdString(plot.svg());
+    EXPECT_EQ(svg.count("card 1"), 1);
+    EXPECT_EQ(svg.count("way 6"), 1);
+
+    const int before = pixels_in_device_colour();
+    QWidget* view = plot.childAt(30, plot.height() - 10);
+    // The first entry, whether the legend has one row or two.
+    for (int y = plot.data_area().bottom(); y < plot.height() && pixels_in_device_colour() == before;
+         y += 8) {
+        QTest::mouseClick(view, Qt::LeftButton, {}, {30, y});
+    }
+    EXPECT_LT(pixels_in_device_colour(), before / 5);
+    plot.reset_view();
+    EXPECT_EQ(pixels_in_device_colour(), before);
+}
+
+TEST_F(Plot, ARatioAxisGroupsItsDigits) {
+    plot.set_chart({.kind = ViewKind::bars,
+                    .x = {.ticks = {{0, "far"}}},
+                    .y = {.unit = Unit::ratio, .log = true},
+                    .series = {{.points = {{0, 2e4, 1e4, 4e4}}}},
+                    .reference = 1},
+                   "");
+    EXPECT_THAT(plot.svg(), AllOf(HasSubstr(">1×<"), HasSubstr(">10,000×<")));
+}
+
 TEST_F(Plot, ZoomsPansAndResetsFromTheKeyboard) {
     const QImage whole = plot.image(1);
     QTest::keyClick(&plot, Qt::Key_Plus);

@@ -13,6 +13,7 @@
 namespace gpuwb::test {
 
 WindowDriver::WindowDriver(Supervisor supervisor) : workbench_(std::move(supervisor)) {
+    window_.setWindowState(Qt::WindowNoState);
     window_.resize(1280, 720);
     window_.show();
     wait_until([this] { return workbench_.setup().local().inventory.has_value(); });
@@ -136,6 +137,7 @@ void WindowDriver::wait_until(const std::function<bool()>& holds) {
         QTimer::singleShot(20, &loop, &QEventLoop::quit);
         loop.exec();
     }
+    QCoreApplication::processEvents(); // pages follow a change in the loop's next turn
 }
 
 void WindowDriver::wait_until_idle() const {

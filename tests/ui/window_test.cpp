@@ -182,6 +182,8 @@ TEST(Window, OurOwnLoadIsFlaggedAsOursAndItsPointsCanBeRerun) {
     window.click("run-test");
     window.wait_until_idle();
     EXPECT_THAT(window.text_in("findings"), HasSubstr("Our own CPU load was on"));
+    EXPECT_FALSE(window.shows("telemetry")); // at this height it gives way to the form
+    window.click("parameters");
     EXPECT_EQ(window.find<ui::TelemetryStrip>().timeline().loads.at(0).label, "our CPU load");
     window.screenshot("own-load");
 

@@ -10,6 +10,7 @@
 #include "ui/plots/telemetry_strip.hpp"
 
 #include <QListWidget>
+#include <QPushButton>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QVBoxLayout>
@@ -58,7 +59,9 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
     add_page("Overview", new OverviewPage(workbench, library, compare_these));
     add_page("Sensors", new SensorsPage(workbench));
     for (const Experiment& experiment : catalogue()) {
-        add_page(qt(experiment.title), new TestPage(workbench, experiment));
+        auto* page = new TestPage(workbench, experiment);
+        add_page(qt(experiment.title), page);
+        connect(&page->form_button(), &QPushButton::toggled, this, &Body::show_strip);
     }
     add_page("Compare", new ComparePage(comparer, library));
     add_page("History", new HistoryPage(workbench, library, compare_these));
@@ -147,10 +150,23 @@ void Body::show_page() {
     const int page = navigation_->currentRow();
     following_ = false;
     // The last two are about other sessions than the one that the strip and the findings belong to.
-    strip_->setVisible(page < compare_page());
     findings_->setVisible(page < compare_page());
     pages_->setCurrentIndex(page);
+    show_strip();
     workbench_->want_sensors(page == sensors_page);
+}
+
+void Body::show_strip() {
+    // A low window has room for a parameter form and a plot, and no more.
+    const auto* test = dynamic_cast<const TestPage*>(pages_->currentWidget());
+    const bool crowded =
+        test != nullptr && test->form_button().isChecked() && height() < 52 * fontMetrics().height();
+    strip_->setVisible(pages_->currentIndex() < compare_page() && !crowded);
+}
+
+void Body::resizeEvent(QResizeEvent* event) {
+    QWidget::resizeEvent(event);
+    show_strip();
 }
 
 void Body::show_new_session() {
@@ -214,6 +230,9 @@ void Body::mark_pages() {
 }
 
 void Body::show_results(const std::vector<std::size_t>& results) {
+    if (std::ranges::max(results) >= workbench_->session().results.size()) {
+        return; // the session was replaced while the button was held down
+    }
     // The page in hand stays if it has some of them.
     const auto page_with = [this](std::size_t index) {
         return page_of(workbench_->session().results.at(index).point.test);

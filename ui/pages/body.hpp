@@ -31,7 +31,9 @@ public:
 private:
     void add_page(const QString& title, QWidget* page);
     QWidget* make_strip();
+    void resizeEvent(QResizeEvent* event) override;
     void show_page();
+    void show_strip();
     void show_new_session();
     void follow_run();
     void mark_pages();

@@ -33,7 +33,11 @@ FindingsPanel::FindingsPanel(Workbench& workbench, ShowResults show_results)
     : workbench_(&workbench), show_results_(std::move(show_results)) {
     setObjectName("findings");
     setAccessibleName("Findings");
-    connect(workbench_, &Workbench::results_changed, this, &RebuiltColumn::invalidate);
+    // Text that changed with every point could not be read, and setting it is load on the host.
+    connect(workbench_, &Workbench::results_changed, this,
+            [this] { invalidate_within(workbench_->session().pending.empty() ? 0 : 950); });
+    // Its buttons hold indices into the session that is gone.
+    connect(workbench_, &Workbench::session_replaced, this, &RebuiltColumn::invalidate);
     connect(workbench_, &Workbench::state_changed, this, &RebuiltColumn::invalidate);
     connect(&workbench_->sensors(), &LiveSensors::changed, this, &RebuiltColumn::invalidate);
 }

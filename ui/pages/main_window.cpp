@@ -10,6 +10,7 @@
 #include <QDropEvent>
 #include <QFileInfo>
 #include <QMimeData>
+#include <QScreen>
 #include <QSettings>
 #include <QStatusBar>
 #include <QVBoxLayout>
@@ -70,7 +71,12 @@ MainWindow::MainWindow(Workbench& workbench)
     show_title();
 
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
-        resize(1280, 720);
+        const QSize usual(1280, 720);
+        const QSize room = screen()->availableSize() - QSize(16, 48); // less the frame
+        resize(usual.boundedTo(room));
+        if (size() != usual) {
+            setWindowState(Qt::WindowMaximized);
+        }
     }
 }
 

@@ -110,7 +110,9 @@ OverviewPage::OverviewPage(Workbench& workbench, const Library& library,
     : workbench_(&workbench), library_(&library), compare_(std::move(compare)) {
     connect(library_, &Library::examples_changed, this, &RebuiltColumn::invalidate);
     setObjectName("overview");
-    connect(workbench_, &Workbench::results_changed, this, &RebuiltColumn::invalidate);
+    connect(workbench_, &Workbench::results_changed, this,
+            [this] { invalidate_within(workbench_->session().pending.empty() ? 0 : 650); });
+    connect(workbench_, &Workbench::session_replaced, this, &RebuiltColumn::invalidate);
     connect(workbench_, &Workbench::state_changed, this, &RebuiltColumn::invalidate);
 }
 

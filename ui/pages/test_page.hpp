@@ -20,6 +20,9 @@ public:
     /// Turns to the view that shows the most of these results of the session, and rings them.
     void point_out(const std::vector<std::size_t>& results);
 
+    /// Checked while the parameter form is open.
+    [[nodiscard]] const QPushButton& form_button() const { return *parameters_; }
+
 private:
     void showEvent(QShowEvent* event) override;
     void show_state();

@@ -1,8 +1,10 @@
 #include "ui/pages/timings.hpp"
 
 #include <QEvent>
+#include <QFile>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QRegularExpression>
 #include <QWidget>
 
 #include <ctime>
@@ -22,6 +24,13 @@ double thread_cpu_s() {
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
+/// Of this process alone: getrusage would add its workers', and that of the program that started it.
+double peak_bytes() {
+    QFile status("/proc/self/status");
+    const QString text = status.open(QIODevice::ReadOnly) ? QString(status.readAll()) : QString();
+    return 1024 * QRegularExpression(R"(VmHWM:\s*(\d+))").match(text).captured(1).toDouble();
+}
+
 } // namespace
 
 Timings::Timings(QWidget& window, const Workbench& workbench) : window_(&window), workbench_(&workbench) {
@@ -32,8 +41,11 @@ Timings::Timings(QWidget& window, const Workbench& workbench) : window_(&window)
     connect(&heart_, &QTimer::timeout, this, &Timings::beat);
     connect(workbench_, &Workbench::state_changed, this, &Timings::follow_state);
     connect(workbench_, &Workbench::file_used, this, [this] {
-        window_->repaint();
-        print("opened");
+        // Once the pages have followed.
+        QTimer::singleShot(1, this, [this] {
+            window_->repaint();
+            print("opened", {{"peak_bytes", peak_bytes()}});
+        });
     });
 }
 
@@ -55,11 +67,14 @@ void Timings::follow_state() {
         heart_.start();
         beat();
         longest_s_ = longest_cpu_s_ = 0;
-    } else if (!workbench_->running() && heart_.isActive()) {
-        heart_.stop();
-        window_->repaint();
-        beat();
-        print("ended", {{"longest_stall_s", longest_s_}, {"longest_stall_cpu_s", longest_cpu_s_}});
+    } else if (!workbench_->running() && heart_.isActive() && !std::exchange(ending_, true)) {
+        // Drawing the run's outcome belongs to it.
+        QTimer::singleShot(linger_ms / 2, this, [this] {
+            heart_.stop();
+            beat();
+            ending_ = false;
+            print("ended", {{"longest_stall_s", longest_s_}, {"longest_stall_cpu_s", longest_cpu_s_}});
+        });
     }
 }
 

@@ -10,6 +10,9 @@ namespace gpuwb::ui {
 /// when a session is on screen, and when a run has ended, with the longest stall of the event loop during it.
 class Timings : public QObject {
 public:
+    /// The event loop must run for this long after the last thing that is to be timed.
+    static constexpr int linger_ms = 200;
+
     Timings(QWidget& window, const Workbench& workbench);
 
 private:
@@ -21,6 +24,7 @@ private:
     const Workbench* workbench_;
     bool painted_ = false;
     bool listed_ = false;
+    bool ending_ = false;
     QTimer heart_;
     Stopwatch since_beat_;
     double cpu_at_beat_s_ = 0;

@@ -31,13 +31,13 @@ protected:
     int getSubTickCount(double /*step*/) override { return 0; }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
                          int /*precision*/) override {
-        const bool tiny_ratio = unit_ == Unit::ratio && tick > 0 && tick < 0.05;
-        return qt(tiny_ratio ? "1/" + format_tick(1 / tick, Unit::count) : format_tick(tick, unit_));
+        return label_of(tick);
     }
     QVector<double> createTickVector(double step, const QCPRange& range) override {
         const double decades = log_ ? std::log10(range.upper / range.lower) : 0;
         if (decades < 0.8 || !std::isfinite(decades)) {
-            return QCPAxisTicker::createTickVector(step, range);
+            const QVector<double> even = QCPAxisTicker::createTickVector(step, range);
+            return log_ ? thinned(even) : even;
         }
         // As many of 1, 2 and 5 as there is room for, and at worst only every few decades.
         const QFontMetrics metrics(axis_->tickLabelFont());
@@ -56,10 +56,45 @@ protected:
                 }
             }
         }
-        return ticks;
+        return thinned(ticks);
     }
 
 private:
+    [[nodiscard]] QString label_of(double tick) const {
+        const auto grouped = [](double value) {
+            return QLocale(value < 9999.5 ? QLocale::C : QLocale::English).toString(value, 'f', 0);
+        };
+        if (unit_ == Unit::ratio && tick > 0 && (tick < 0.05 || tick >= 1000)) {
+            return tick < 1 ? "1/" + grouped(1 / tick) : grouped(tick) + "×";
+        }
+        return qt(format_tick(tick, unit_));
+    }
+
+    /// Less those whose labels would touch another's. For a ratio, the nearer to 1 wins.
+    [[nodiscard]] QVector<double> thinned(QVector<double> ticks) const {
+        const QFontMetricsF metrics(axis_->tickLabelFont());
+        const auto half = [&](double tick) {
+            return axis_->orientation() == Qt::Horizontal
+                       ? (metrics.horizontalAdvance(label_of(tick)) + metrics.height()) / 2
+                       : metrics.ascent() / 2;
+        };
+        ticks.removeIf([this](double tick) { return !axis_->range().contains(tick); });
+        if (unit_ == Unit::ratio) {
+            std::ranges::sort(ticks, {}, [](double tick) { return std::abs(std::log(tick)); });
+        }
+        QVector<double> kept;
+        for (const double tick : ticks) {
+            if (std::ranges::all_of(kept, [&](double other) {
+                    return std::abs(axis_->coordToPixel(tick) - axis_->coordToPixel(other)) >=
+                           half(tick) + half(other);
+                })) {
+                kept.append(tick);
+            }
+        }
+        std::ranges::sort(kept);
+        return kept;
+    }
+
     const QCPAxis* axis_;
     Unit unit_;
     bool log_;

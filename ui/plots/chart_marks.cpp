@@ -4,17 +4,51 @@
 
 #include <qcustomplot.h>
 
+#include <numbers>
+
 namespace gpuwb::ui {
 namespace {
 
-constexpr std::array markers{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
-                             QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
-                             QCPScatterStyle::ssTriangleInverted};
-constexpr std::array dashes{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
 /// Qt takes many times as long over a line that is wider than a pixel.
 constexpr std::size_t most_points_in_a_wide_line = 1000;
 
-QColor color_of(const Series& series, const Theme& theme) {
+/// In the units of a custom marker, which is 6 across.
+QPainterPath star(int tips, double turn, double inner_radius) {
+    QPolygonF corners;
+    for (int i = 0; i <= 2 * tips; ++i) {
+        const double angle = turn + std::numbers::pi * i / tips;
+        corners << QPointF(std::sin(angle), -std::cos(angle)) * (i % 2 == 0 ? 4.6 : inner_radius);
+    }
+    QPainterPath path;
+    path.addPolygon(corners);
+    return path;
+}
+
+/// Eight shapes, each with an inside that can be hollow.
+QCPScatterStyle marker(std::size_t variant, const QPen& pen, const QColor& fill, double size) {
+    constexpr std::array shapes{QCPScatterStyle::ssCircle, QCPScatterStyle::ssSquare,
+                                QCPScatterStyle::ssTriangle, QCPScatterStyle::ssDiamond,
+                                QCPScatterStyle::ssTriangleInverted};
+    const std::size_t number = variant % (shapes.size() + 3);
+    if (number < shapes.size()) {
+        return {shapes.at(number), pen, fill, number < 2 ? size : 1.15 * size};
+    }
+    const std::array stars{star(5, 0, 2), star(4, std::numbers::pi / 4, 1.6), star(4, 0, 1.6)};
+    // A custom marker's pen grows with it.
+    return {stars.at(number - shapes.size()), QPen(pen.color(), pen.widthF() * 4.5 / size), fill, size};
+}
+
+QPen dashed(std::size_t variant, const QColor& color, double thickness) {
+    const std::array<QVector<double>, 7> patterns{
+        {{}, {4, 2}, {1, 2}, {4, 2, 1, 2}, {10, 3}, {1, 5}, {8, 2, 1, 2, 1, 2}}};
+    QPen pen(color, thickness);
+    pen.setDashPattern(patterns.at(variant % patterns.size())); // an empty one leaves it solid
+    return pen;
+}
+
+} // namespace
+
+QColor ChartPlot::color_of(const Series& series, const Theme& theme) {
     const QColor color = theme.device(series.device);
     const auto pale = [](int full, int surface) { return (2 * full + 3 * surface) / 5; };
     return series.baseline
@@ -23,16 +57,27 @@ QColor color_of(const Series& series, const Theme& theme) {
                : color;
 }
 
-} // namespace
+void ChartPlot::style_line(QCPGraph& line, const Series& series, const QColor& color) const {
+    line.setPen(
+        dashed(series.variant, color, series.points.size() > most_points_in_a_wide_line ? 1 : 2 * scale()));
+    if (chart_.kind == ViewKind::distribution) {
+        line.setLineStyle(QCPGraph::lsStepCenter);
+        line.setBrush(with_alpha(color, 45));
+    } else if (chart_.kind == ViewKind::sweep) {
+        line.setScatterStyle(
+            marker(series.variant, QPen(color, 1.5 * scale()), color, (series.baseline ? 6 : 8) * scale()));
+    }
+}
 
 void ChartPlot::draw_line(const Series& series, const Theme& theme) {
+    if (is_hidden(series)) {
+        return;
+    }
     const QColor color = color_of(series, theme);
-    const bool shown = !hidden_.contains(series.label);
     const auto add_graph = [&](double ChartPoint::* value, const QPen& pen,
                                const std::function<bool(const ChartPoint&)>& only = {}) {
         QCPGraph* graph = plot().addGraph();
         graph->setPen(pen);
-        graph->setVisible(shown);
         graph->setLayer(series.baseline ? "baseline" : "main");
         for (const ChartPoint& point : series.points) {
             if (!only || only(point)) {
@@ -43,34 +88,21 @@ void ChartPlot::draw_line(const Series& series, const Theme& theme) {
     };
     if (chart_.kind == ViewKind::sweep) {
         QCPGraph* band = add_graph(&ChartPoint::high, Qt::NoPen);
-        band->setBrush(with_alpha(color, chart_.series.size() > 2 ? 28 : 45));
+        band->setBrush(with_alpha(color, chart_.series.size() > 5 ? 16 : chart_.series.size() > 2 ? 28 : 45));
         band->setChannelFillGraph(add_graph(&ChartPoint::low, Qt::NoPen));
     } else if (!series.points.empty() && is_ringed(series.points.front())) {
         add_graph(&ChartPoint::y, QPen(with_alpha(theme.text, 50), 7 * scale()))
             ->setLineStyle(chart_.kind == ViewKind::distribution ? QCPGraph::lsStepCenter : QCPGraph::lsLine);
     }
 
-    const double thickness = series.points.size() > most_points_in_a_wide_line ? 1 : 2 * scale();
-    QCPGraph* line =
-        add_graph(&ChartPoint::y, QPen(color, thickness, dashes.at(series.variant % dashes.size())));
-    line->setName(legend_text(series));
-    line->setProperty("series", qt(series.label));
-    line->addToLegend();
-    plot().legend->itemWithPlottable(line)->setTextColor(shown ? theme.text : with_alpha(theme.muted, 110));
-    if (chart_.kind == ViewKind::distribution) {
-        line->setLineStyle(QCPGraph::lsStepCenter);
-        line->setBrush(with_alpha(color, 45));
+    QCPGraph* line = add_graph(&ChartPoint::y, Qt::NoPen);
+    style_line(*line, series, color);
+    if (chart_.kind != ViewKind::sweep) {
         return;
     }
-    if (chart_.kind == ViewKind::timeline) {
-        return;
-    }
-    const auto marker = [&](const QColor& fill) {
-        return QCPScatterStyle(markers.at(series.variant % markers.size()), QPen(color, 1.5 * scale()), fill,
-                               (series.baseline ? 6 : 8) * scale());
-    };
-    line->setScatterStyle(marker(color));
-    add_graph(&ChartPoint::y, Qt::NoPen, &ChartPoint::flagged)->setScatterStyle(marker(theme.surface));
+    QCPScatterStyle hollow = line->scatterStyle();
+    hollow.setBrush(theme.surface);
+    add_graph(&ChartPoint::y, Qt::NoPen, &ChartPoint::flagged)->setScatterStyle(hollow);
     if (!ringed_.empty()) {
         add_graph(&ChartPoint::y, Qt::NoPen, [this](const ChartPoint& point) { return is_ringed(point); })
             ->setScatterStyle(

@@ -31,15 +31,7 @@ ChartPlot::ChartPlot() : reset_(make_button("Reset view", "reset-view")) {
     setFocusPolicy(Qt::StrongFocus);
     setAccessibleDescription("Plus and minus zoom, the arrows then pan, 0 resets, and the menu key saves.");
 
-    // The legend has a row of its own, so it never covers data.
-    auto* legend_row = new QCPLayoutGrid;
-    view.plotLayout()->addElement(1, 0, legend_row);
-    view.plotLayout()->setRowStretchFactor(1, 0.001);
-    legend_row->setMargins({12, 0, 12, 4});
-    legend_row->addElement(0, 0, view.legend);
-    // Without this, an empty legend would cap the width of the plot above it.
-    legend_row->addElement(0, 1, new QCPLayoutElement(&view));
-    legend_row->setColumnStretchFactor(1, 0.001);
+    set_up_legend();
 
     connect(&view, &QCustomPlot::mouseWheel, this, [this] { set_zoomed(true); });
     connect(&view, &QCustomPlot::mouseDoubleClick, this, &ChartPlot::reset_view);
@@ -48,16 +40,6 @@ ChartPlot::ChartPlot() : reset_(make_button("Reset view", "reset-view")) {
             set_zoomed(true);
         }
         read_out(event->pos());
-    });
-    connect(&view, &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
-        if (auto* entry = qobject_cast<QCPPlottableLegendItem*>(item)) {
-            if (const std::string label = entry->plottable()->property("series").toString().toStdString();
-                hidden_.erase(label) == 0) {
-                hidden_.insert(label);
-            }
-            QTimer::singleShot(0, this,
-                               [this] { invalidate(); }); // drawing deletes the item that was clicked
-        }
     });
     for (QCPAxis* axis : {view.xAxis, view.yAxis}) {
         connect(axis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
@@ -101,7 +83,7 @@ int ChartPlot::natural_height() const {
     case ViewKind::heat_map:
         return (std::max(rows, 4) * 3 / 2 + 5) * line;
     default:
-        return 23 * line + legend_rows() * legend_row_height();
+        return 23 * line + rows_for(legend_entries()) * legend_row_height();
     }
 }
 
@@ -152,9 +134,9 @@ void ChartPlot::draw(const Theme& theme) {
     for (QCPAxis* axis : {plot().xAxis, plot().yAxis}) {
         axis->setVisible(!chart_.series.empty());
     }
+    draw_legend(theme);
     if (chart_.kind == ViewKind::heat_map && !chart_.series.empty()) {
         draw_heat_map(theme);
-        lay_out_legend(theme);
         set_zoomed(zoomed_);
         return;
     }
@@ -165,53 +147,10 @@ void ChartPlot::draw(const Theme& theme) {
                                        : draw_line(series, theme);
     }
     draw_limits(theme);
-    lay_out_legend(theme);
     if (chart_.series.empty()) {
         add_notice(if_empty_, theme);
     }
     set_zoomed(zoomed_);
-}
-
-QString ChartPlot::legend_text(const Series& series) const {
-    return fontMetrics().elidedText(plain(series.label + (series.note.empty() ? "" : ": " + series.note)),
-                                    Qt::ElideMiddle, width() - scaled(90));
-}
-
-int ChartPlot::legend_row_height() const {
-    return std::max(fontMetrics().height(), scaled(18));
-}
-
-int ChartPlot::legend_rows() const {
-    int widest = 0;
-    for (const Series& series : chart_.series) {
-        widest = std::max(widest, fontMetrics().horizontalAdvance(legend_text(series)));
-    }
-    const int columns = std::max(1, (width() - 40) / (widest + scaled(56)));
-    return (static_cast<int>(chart_.series.size()) + columns - 1) / columns;
-}
-
-void ChartPlot::lay_out_legend(const Theme& theme) {
-    QCPLegend& legend = *plot().legend;
-    for (int i = 0; i < legend.elementCount(); ++i) {
-        if (QCPAbstractLegendItem* item = legend.item(i)) {
-            item->setFont(font());
-        }
-    }
-    legend.setIconSize(scaled(32), scaled(18));
-    legend.setIconTextPadding(scaled(11));
-    // Filled column by column, so that a device's series stand together.
-    const int rows = legend_rows();
-    legend.setWrap(std::max(1, rows));
-    legend.setFillOrder(QCPLayoutGrid::foRowsFirst, true);
-    legend.setBorderPen(Qt::NoPen);
-    legend.setBrush(theme.surface);
-    legend.setRowSpacing(0);
-    // With dozens of series it would leave no room for the plot; hovering still names each.
-    legend.setVisible(legend.itemCount() > 0 && (rows <= 6 || rows * legend_row_height() < height() / 2 ||
-                                                 height() >= natural_height()));
-    if (!legend.visible()) {
-        legend.clearItems();
-    }
 }
 
 double ChartPlot::room_for_bar_texts() const {
@@ -235,7 +174,7 @@ void ChartPlot::fit_ranges() {
     for (const Series& series : chart_.series) {
         for (const ChartPoint& point : series.points) {
             xs.push_back(point.x);
-            if (!hidden_.contains(series.label)) {
+            if (!is_hidden(series)) {
                 ys.insert(ys.end(), {point.low, point.high});
             }
         }
@@ -294,7 +233,7 @@ void ChartPlot::read_out(QPoint position) {
         for (const ChartPoint& point : series.points) {
             const double pixels =
                 pixels_to(position, point, static_cast<double>(&series - chart_.series.data()));
-            if (pixels < least_pixels && !hidden_.contains(series.label)) {
+            if (pixels < least_pixels && !is_hidden(series)) {
                 least_pixels = pixels;
                 nearest = &point;
             }

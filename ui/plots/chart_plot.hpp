@@ -4,13 +4,14 @@
 
 #include <set>
 
+class QCPGraph;
 class QPushButton;
 
 namespace gpuwb::ui {
 
 /// Draws a Chart. The wheel zooms, dragging pans, a double click resets, hovering reads a point out, and a
-/// click on the legend hides or shows a series. From the keyboard, + and - zoom, the arrows then pan, and 0
-/// resets. Its menu copies and saves it.
+/// click on the legend hides or shows what the entry stands for. From the keyboard, + and - zoom, the arrows
+/// then pan, and 0 resets. Its menu copies and saves it.
 class ChartPlot : public Canvas {
 public:
     ChartPlot();
@@ -29,12 +30,24 @@ public:
     void save(const QString& file);
 
 private:
+    /// One series; or, where that would take several rows, all those of one device or of one variant.
+    struct LegendEntry {
+        enum class Kind { series, device, variant };
+        Kind kind = Kind::series;
+        const Series* example = nullptr;
+        std::string key; ///< As in `hidden_`.
+        QString text;
+    };
+
     void keyPressEvent(QKeyEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
     void ask_where_to_save(const QString& extension);
 
     void draw(const Theme& theme) override;
     void draw_line(const Series& series, const Theme& theme);
+    /// Gives the graph the series' dash and marker.
+    void style_line(QCPGraph& line, const Series& series, const QColor& color) const;
+    [[nodiscard]] static QColor color_of(const Series& series, const Theme& theme);
     void draw_bars(const Series& series, const Theme& theme);
     void draw_stack(const Series& series, const Theme& theme);
     void draw_heat_map(const Theme& theme);
@@ -45,10 +58,14 @@ private:
     [[nodiscard]] bool rows_fit(std::size_t rows) const;
     [[nodiscard]] QString bar_text(const ChartPoint& point) const;
 
-    [[nodiscard]] QString legend_text(const Series& series) const;
-    [[nodiscard]] int legend_rows() const;
+    void set_up_legend();
+    [[nodiscard]] std::vector<LegendEntry> legend_entries() const;
+    /// The fewest in which they fit the width.
+    [[nodiscard]] int rows_for(const std::vector<LegendEntry>& entries) const;
+    void add_to_legend(const LegendEntry& entry, const Theme& theme);
+    [[nodiscard]] bool is_hidden(const Series& series) const;
     [[nodiscard]] int legend_row_height() const;
-    void lay_out_legend(const Theme& theme);
+    void draw_legend(const Theme& theme);
     /// As a share of the longest bar.
     [[nodiscard]] double room_for_bar_texts() const;
     void fit_ranges();

@@ -1,5 +1,6 @@
 #include "ui/style/widgets.hpp"
 
+#include <QCache>
 #include <QDateTime>
 #include <QGuiApplication>
 #include <QLabel>
@@ -25,6 +26,46 @@ QString breakable(const QString& text) {
     return words.join(' ');
 }
 
+/// Layouts ask a wrapped label for its size a dozen times, and Qt sets its text anew for each answer. During
+/// a run that would be most of the window's work, so the answers are kept, for labels made later too.
+class Label : public QLabel {
+public:
+    [[nodiscard]] QSize sizeHint() const override {
+        return recall("usual", [this] { return QLabel::sizeHint(); });
+    }
+    [[nodiscard]] QSize minimumSizeHint() const override {
+        return recall("least", [this] { return QLabel::minimumSizeHint(); });
+    }
+    [[nodiscard]] int heightForWidth(int width) const override {
+        return recall(QString::number(width), [&] { return QSize(width, QLabel::heightForWidth(width)); })
+            .height();
+    }
+
+private:
+    // Text that can be selected costs several times as much to make and to draw.
+    void enterEvent(QEnterEvent* event) override {
+        setTextInteractionFlags(Qt::TextSelectableByMouse);
+        QLabel::enterEvent(event);
+    }
+
+    QSize recall(const QString& question, const std::function<QSize()>& work_out) const {
+        static QCache<QString, QSize> answers(4000);
+        if (!wordWrap()) {
+            return work_out();
+        }
+        ensurePolished();
+        const QString key = QStringList{question, font().key(), QString::number(logicalDpiY()),
+                                        QString::number(minimumHeight()), text()}
+                                .join('\n');
+        if (const QSize* known = answers.object(key)) {
+            return *known;
+        }
+        const QSize size = work_out();
+        answers.insert(key, new QSize(size));
+        return size;
+    }
+};
+
 } // namespace
 
 QString tool_tip(const QString& plain) {
@@ -45,11 +86,10 @@ QString local_time(const std::string& utc) {
 }
 
 QLabel* make_label(const QString& text, const char* role) {
-    auto* label = new QLabel;
+    auto* label = new Label;
     label->setTextFormat(Qt::PlainText);
     label->setText(breakable(text));
     label->setWordWrap(true);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setProperty("role", role);
     if (const std::string_view name = role; name == "title" || name == "figure") {
         QFont font = label->font();
@@ -111,21 +151,28 @@ QWidget* make_swatch(const QColor& color) {
 RebuiltColumn::RebuiltColumn() {
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
+    timer_.setSingleShot(true);
+    connect(&timer_, &QTimer::timeout, this, &RebuiltColumn::rebuild);
 }
 
 void RebuiltColumn::invalidate() {
-    if (!isVisible()) {
-        stale_ = true;
+    invalidate_within(0);
+}
+
+void RebuiltColumn::invalidate_within(int milliseconds) {
+    stale_ = true;
+    if (!timer_.isActive() || timer_.remainingTime() > milliseconds) {
+        timer_.start(milliseconds);
+    }
+}
+
+void RebuiltColumn::rebuild() {
+    if (!stale_ || !isVisible()) {
         return;
     }
     // A button replaced between press and release would lose the click.
-    if (QGuiApplication::mouseButtons() != Qt::NoButton && underMouse()) {
-        if (!std::exchange(stale_, true)) {
-            QTimer::singleShot(100, this, [this] {
-                stale_ = false;
-                invalidate();
-            });
-        }
+    if (widget() != nullptr && QGuiApplication::mouseButtons() != Qt::NoButton && underMouse()) {
+        timer_.start(100);
         return;
     }
     stale_ = false;
@@ -146,9 +193,7 @@ void RebuiltColumn::invalidate() {
 
 void RebuiltColumn::showEvent(QShowEvent* event) {
     QScrollArea::showEvent(event);
-    if (std::exchange(stale_, false)) {
-        invalidate();
-    }
+    rebuild();
 }
 
 } // namespace gpuwb::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QScrollArea>
+#include <QTimer>
 
 #include <string>
 
@@ -53,14 +54,19 @@ class RebuiltColumn : public QScrollArea {
 public:
     RebuiltColumn();
 
+    /// The changes of one turn of the event loop cost one rebuild.
     void invalidate();
+    void invalidate_within(int milliseconds);
 
 protected:
     virtual void build(QVBoxLayout& column) = 0;
     void showEvent(QShowEvent* event) override;
 
 private:
+    void rebuild();
+
     bool stale_ = true;
+    QTimer timer_;
 };
 
 } // namespace gpuwb::ui

@@ -141,6 +141,33 @@ TEST(Comparison, DisturbedPointsSaySoAndAreNoRegression) {
     EXPECT_FALSE(far_behind.regression);
 }
 
+TEST(Comparison, OtherHardwareIsBehindInSpiteOfLoadIfTheLoadCannotExplainTheGap) {
+    const Session gpu = one(upload("cuda:0", gib), 5e10);
+    const auto cpu = [](double rate, double other_cores) {
+        Session session = one(upload("opencl:1", gib), rate);
+        add_host_samples(session, session.duration_s, {.cores = 8, .other_cores = other_cores});
+        return session;
+    };
+    // The allowance is 1.5×. Half of the cores cost 2× more, and seven of eight cost 8×.
+    EXPECT_EQ(change_text(judged(cpu(1e10, 4), gpu)), "5.00× faster");
+    EXPECT_EQ(change_text(judged(gpu, cpu(1e10, 4))), "5.00× slower");
+    EXPECT_FALSE(judged(gpu, cpu(1e10, 4)).regression);
+    EXPECT_EQ(judged(cpu(2e10, 4), gpu).change, Change::inconclusive);
+    EXPECT_EQ(judged(cpu(1e10, 7), gpu).change, Change::inconclusive);
+    EXPECT_EQ(change_text(judged(cpu(3.07e6, 8), gpu)), "16,300× faster");
+
+    Session sometimes_fast = cpu(1e10, 4);
+    std::vector<double> samples(100, 1e10);
+    for (std::size_t i = 0; i < samples.size(); i += 5) {
+        samples[i] = 4e10;
+    }
+    set_samples(sometimes_fast, samples);
+    const Comparison open = compared({sometimes_fast, gpu});
+    EXPECT_THAT(sentence(open, open.pairings.at(0), open.pairings.at(0).headlines.at(0)),
+                AllOf(HasSubstr("came out 5.00× faster"), HasSubstr("but that is inconclusive")));
+    EXPECT_THAT(verdict(open), HasSubstr("1 was disturbed"));
+}
+
 TEST(Comparison, OnACpuABurstTooShortForAFindingCountsAsADisturbance) {
     Session slow = one(device_read("opencl:1"), 5e9);
     add_host_samples(slow, 0.8, quiet_host());
