@@ -10,12 +10,18 @@
 namespace gpuwb {
 namespace {
 
-/// What tells these sessions apart: the first of their titles, hosts and names that does, or else numbers.
+/// What tells these sessions apart: the first of their titles, hosts, ways there and names that does, or else
+/// numbers.
 std::vector<std::string> tags_of(const std::vector<NamedSession>& all,
                                  const std::vector<std::size_t>& sources) {
     using Tag = std::string (*)(const NamedSession&);
-    constexpr std::array<Tag, 3> kinds{[](const NamedSession& each) { return each.session->title; },
+    constexpr std::array<Tag, 4> kinds{[](const NamedSession& each) { return each.session->title; },
                                        [](const NamedSession& each) { return each.session->host.name; },
+                                       [](const NamedSession& each) {
+                                           const std::string way =
+                                               each.session->request.host + each.session->request.via;
+                                           return way.empty() ? "local" : way;
+                                       },
                                        [](const NamedSession& each) { return each.name; }};
     constexpr std::size_t longest = 28; // for a legend
     std::vector<std::string> tags;

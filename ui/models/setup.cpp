@@ -26,7 +26,10 @@ std::string why_no_device(const std::string& name, const Inventory& found) {
     for (const Problem& problem : found.problems) {
         text += " " + as_sentence(problem.reason).toStdString() + " " + problem.remedy;
     }
-    return found.problems.empty() ? text + " It has no device." : text;
+    // The remedies are worded for the command line.
+    return QString::fromStdString(found.problems.empty() ? text + " It has no device." : text)
+        .replace("with --remote-gpuwb PATH", "under “gpuwb there”")
+        .toStdString();
 }
 
 } // namespace

@@ -127,7 +127,9 @@ void RunBar::show_progress() {
 }
 
 void RunBar::set_status(const QString& text) {
-    status_->setText(text);
+    // During a run it is set often enough to follow the width.
+    status_->setText(workbench_->idle() ? text
+                                        : fontMetrics().elidedText(text, Qt::ElideRight, status_->width()));
     status_->setToolTip(tool_tip(text));
 }
 

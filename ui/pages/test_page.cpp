@@ -107,13 +107,18 @@ QString TestPage::why_empty() const {
     if (std::ranges::count(session.pending, experiment_->id, &Point::test) > 0) {
         return "Waiting for the first point…";
     }
-    if (session.request.tests.empty() && std::ranges::count(tests_in(session), experiment_->id) > 0) {
-        return "Nothing in this run belongs here. Run this test also measures what the quick check leaves "
-               "out.";
+    if (std::ranges::count(tests_in(session), experiment_->id) == 0) {
+        return "Nothing is measured yet. Press Run this test.";
     }
-    return std::ranges::count(tests_in(session), experiment_->id) > 0
-               ? "No measured point belongs in this view. The table lists every point."
-               : "Nothing is measured yet. Press Run this test.";
+    if (std::ranges::none_of(session.results, [this](const Result& result) {
+            return result.point.test == experiment_->id && result.status == Status::ok;
+        })) {
+        return "No point of this test has a figure. The table says why.";
+    }
+    return session.request.tests.empty()
+               ? "Nothing in this run belongs here. Run this test also measures what the quick check leaves "
+                 "out."
+               : "No measured point belongs in this view. The table lists every point.";
 }
 
 void TestPage::show_results() {

@@ -64,7 +64,7 @@ private:
         const auto grouped = [](double value) {
             return QLocale(value < 9999.5 ? QLocale::C : QLocale::English).toString(value, 'f', 0);
         };
-        if (unit_ == Unit::ratio && tick > 0 && (tick < 0.05 || tick >= 1000)) {
+        if (unit_ == Unit::ratio && tick > 0 && (tick < (log_ ? 0.15 : 0.05) || tick >= 1000)) {
             return tick < 1 ? "1/" + grouped(1 / tick) : grouped(tick) + "×";
         }
         return qt(format_tick(tick, unit_));

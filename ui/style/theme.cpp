@@ -40,7 +40,13 @@ QColor Theme::device(std::size_t number) const {
 }
 
 QString Theme::style_sheet() const {
-    return QStringLiteral(R"(
+    // Qt outlines an empty box in a darker shade of the window, which a dark palette swallows.
+    const QString boxes = QStringLiteral(R"(
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked, QMenu::indicator:unchecked {
+            width: 12px; height: 12px; border: 1px solid %1; }
+    )")
+                              .arg(muted.name());
+    return (dark ? boxes : "") + QStringLiteral(R"(
         QPushButton { padding: 4px 14px; }
         [role="entry"] { text-align: left; padding: 4px 8px; }
         [role="menu"] { padding-right: 22px; }
@@ -64,8 +70,8 @@ QString Theme::style_sheet() const {
         [role="navigation"]::item:selected { background: %4; color: %2; }
         [role="navigation"]::item:selected:focus { background: %5; color: white; }
     )")
-        .arg(surface.name(), text.name(), muted.name(), line.name(), accent.name(), good.name(),
-             warning.name(), bad.name());
+                                     .arg(surface.name(), text.name(), muted.name(), line.name(),
+                                          accent.name(), good.name(), warning.name(), bad.name());
 }
 
 QColor with_alpha(QColor color, int alpha) {
