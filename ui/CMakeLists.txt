@@ -23,7 +23,11 @@ foreach(archive IN LISTS archives)
     cmake_path(GET archive STEM name)
     file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${examples}/unpacked")
     configure_file("${examples}/unpacked/${name}.gpuwb" "${examples}/${name}.gpuwb" COPYONLY)
-    list(APPEND sessions "${examples}/${name}.gpuwb")
+    # The title stands apart, so that listing the examples at each start parses none of them.
+    file(READ "${examples}/${name}.gpuwb" text)
+    string(JSON title GET "${text}" title)
+    file(CONFIGURE OUTPUT "${examples}/${name}.gpuwb.title" CONTENT "@title@" @ONLY)
+    list(APPEND sessions "${examples}/${name}.gpuwb" "${examples}/${name}.gpuwb.title")
 endforeach()
 qt6_add_resources(gpuwb_models examples PREFIX /examples BASE "${examples}" FILES ${sessions})
 qt6_add_resources(gpuwb_models icons BASE "${PROJECT_SOURCE_DIR}/resources" PREFIX /

@@ -103,17 +103,20 @@ int main(int argc, char** argv) {
     }
     try {
         const std::optional<gpuwb::Request> request = request_of(parser);
+        QStringList files;
+        for (const QString& file : parser.positionalArguments()) {
+            files << QFileInfo(file).absoluteFilePath();
+        }
         Workbench workbench;
+        if (files.size() == 1) {
+            workbench.open(files.takeFirst()); // it is read while the window is being made
+        }
         gpuwb::ui::MainWindow window(workbench);
         std::optional<gpuwb::ui::Timings> timings;
         if (parser.isSet("timings")) {
             timings.emplace(window, workbench);
         }
         follow_options(workbench, request, parser.isSet("quit"), timings ? gpuwb::ui::Timings::linger_ms : 0);
-        QStringList files;
-        for (const QString& file : parser.positionalArguments()) {
-            files << QFileInfo(file).absoluteFilePath();
-        }
         window.open(files);
         window.show();
         return QApplication::exec();

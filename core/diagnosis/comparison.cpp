@@ -173,6 +173,16 @@ bool behind_regardless(const Observation& loser, const Observation& winner, doub
     return gap / at_best * std::min(1 - *loser.cores_taken, 1 / least_loss_to_load) > 1;
 }
 
+/// A disturbance only slows, so a side that wins in spite of one has won.
+bool stands_despite_disturbance(Change change, const Speed& speed, const Observation& baseline,
+                                const Observation& other) {
+    if (change == Change::faster) {
+        return baseline.disturbances.empty() || behind_regardless(baseline, other, speed.low);
+    }
+    return change == Change::slower &&
+           (other.disturbances.empty() || behind_regardless(other, baseline, 1 / speed.high));
+}
+
 std::string disturbance_text(const Observation& baseline, const Observation& other) {
     std::vector<std::string> parts;
     if (!other.disturbances.empty()) {
@@ -237,13 +247,9 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
                         .speed = speed,
                         .disturbed = !baseline.disturbances.empty() || !other.disturbances.empty()};
     if (judgement.disturbed) {
-        // A disturbance only slows, so a side that wins in spite of one has won.
-        const bool stands =
-            (judgement.change == Change::faster &&
-             (baseline.disturbances.empty() || behind_regardless(baseline, other, speed.low))) ||
-            (judgement.change == Change::slower &&
-             (other.disturbances.empty() || behind_regardless(other, baseline, 1 / speed.high)));
-        judgement.change = stands ? judgement.change : Change::inconclusive;
+        if (!stands_despite_disturbance(judgement.change, speed, baseline, other)) {
+            judgement.change = Change::inconclusive;
+        }
         judgement.reason = disturbance_text(baseline, other);
     } else if (std::min(baseline.metric->samples.size(), other.metric->samples.size()) < least_samples) {
         judgement.change = Change::inconclusive;

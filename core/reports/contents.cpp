@@ -9,6 +9,7 @@
 #include "core/views/headlines.hpp"
 #include "core/views/readings.hpp"
 #include "core/views/selection.hpp"
+#include "core/views/slides.hpp"
 
 #include <fmt/core.h>
 
@@ -136,10 +137,14 @@ Table methods_table(const std::vector<Side>& sides) {
 }
 
 void add_plots(Blocks& blocks, const Comparison& comparison) {
+    const std::vector<Slide> slides = slides_of(comparison, 1);
     for (const Experiment& experiment : catalogue()) {
         add_section(blocks, {experiment.title, true}, [&] {
             const std::size_t before = blocks.size();
             for (const View& view : experiment.views) {
+                if (std::ranges::count(slides, &view, &Slide::view) == 0) {
+                    continue;
+                }
                 Chart chart = make_chart(comparison, experiment, view);
                 // A sweep of one value is worth its room only if the test has nothing else to show.
                 const bool slight =

@@ -43,10 +43,10 @@ std::vector<Shown> shown_of(const std::vector<Layer>& layers, const Experiment& 
     return all;
 }
 
-std::vector<const Point*> points_of(const std::vector<Layer>& layers) {
-    std::vector<const Point*> points;
+std::vector<std::vector<const Point*>> points_of(const std::vector<Layer>& layers) {
+    std::vector<std::vector<const Point*>> points;
     for (const Layer& layer : layers) {
-        std::ranges::copy_if(points_of(*layer.session), std::back_inserter(points),
+        std::ranges::copy_if(points_of(*layer.session), std::back_inserter(points.emplace_back()),
                              [&](const Point* point) { return point->device == layer.device; });
     }
     return points;
@@ -149,17 +149,19 @@ public:
         if (several_metrics) {
             chart_.y.label.clear();
         }
+        // A size that is the same for all says nothing, but a shape does.
+        const bool names_x = subject_->x.size() > 1 || std::ranges::any_of(chosen_, [&](const Shown& shown) {
+                                 return place_key(shown) != place_key(chosen_.front());
+                             });
         chart_.reference = metric_->unit == Unit::ratio ? std::optional(1.0) : std::nullopt;
         for (const Shown& shown : chosen_) {
             for (const std::string& id : subject_->metrics) {
                 const MetricInfo& metric = *experiment_->metric(id);
                 const auto place = static_cast<double>(chart_.x.ticks.size());
                 Series& series = series_of(shown);
-                // A size that is the same for all says nothing, but a shape does.
-                const bool shape = subject_->x.size() > 1;
-                chart_.x.ticks[place] =
-                    joined(joined(series.label, shape ? x_text(shown.point(), *experiment_, *subject_) : ""),
-                           several_metrics ? lowercase(metric.label) : "");
+                chart_.x.ticks[place] = joined(
+                    joined(series.label, names_x ? x_text(shown.point(), *experiment_, *subject_) : ""),
+                    several_metrics ? lowercase(metric.label) : "");
                 series.points.push_back(point_of(shown, metric, place));
             }
         }
@@ -315,8 +317,8 @@ private:
                                               (std::ranges::find(metrics, metric->id) - metrics.begin())
                                         : variants_.number(point);
         Series& series = series_named(joined(label_of(shown), measure), shown, variant);
-        const std::string words = variants_.label(point);
-        series.device_label = shown.layer->label;
+        const std::string words = variants_.own_part(point);
+        series.device_label = joined(shown.layer->label, variants_.device_part(point));
         series.variant_label = words.empty() ? measure : joined(words, measure);
         return series;
     }

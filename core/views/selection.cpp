@@ -152,38 +152,54 @@ std::vector<const Point*> points_of(const Session& session) {
 }
 
 Variants::Variants(const Session& session, const Experiment& experiment, const Subject& subject)
-    : Variants(points_of(session), experiment, subject) {}
+    : Variants(std::vector<std::vector<const Point*>>{points_of(session)}, experiment, subject) {}
 
-Variants::Variants(std::vector<const Point*> points, const Experiment& experiment, const Subject& subject)
+Variants::Variants(std::vector<std::vector<const Point*>> by_device, const Experiment& experiment,
+                   const Subject& subject)
     : experiment_(&experiment) {
-    std::erase_if(points, [&](const Point* point) { return !matches(*point, experiment, subject); });
-
+    for (std::vector<const Point*>& points : by_device) {
+        std::erase_if(points, [&](const Point* point) { return !matches(*point, experiment, subject); });
+    }
     for (const Parameter& parameter : experiment.parameters) {
         std::set<std::string> values;
-        for (const Point* point : points) {
-            values.insert(value_text(*point, &experiment, parameter.name));
+        bool within = false;
+        for (const std::vector<const Point*>& points : by_device) {
+            std::set<std::string> own;
+            for (const Point* point : points) {
+                own.insert(value_text(*point, &experiment, parameter.name));
+            }
+            within = within || own.size() > 1;
+            values.merge(own);
         }
         if (values.size() > 1 && std::ranges::count(subject.x, parameter.name) == 0) {
             varying_.push_back(&parameter);
+            (within || !parameter.choices.empty() ? within_a_device_ : between_devices_)
+                .push_back(&parameter);
         }
     }
-    for (const Point* point : points) {
-        add_once(labels_, label(*point));
+    for (const std::vector<const Point*>& points : by_device) {
+        for (const Point* point : points) {
+            add_once(labels_, own_part(*point));
+        }
     }
+}
+
+std::string Variants::words(const Point& point, const Parameters& parameters) const {
+    std::vector<std::string> all;
+    for (const Parameter* parameter : parameters) {
+        if (std::string word = phrase(point, *experiment_, parameter->name); !word.empty()) {
+            all.push_back(std::move(word));
+        }
+    }
+    return join(all);
 }
 
 std::string Variants::label(const Point& point) const {
-    std::vector<std::string> words;
-    for (const Parameter* parameter : varying_) {
-        if (std::string word = phrase(point, *experiment_, parameter->name); !word.empty()) {
-            words.push_back(std::move(word));
-        }
-    }
-    return join(words);
+    return words(point, varying_);
 }
 
 std::size_t Variants::number(const Point& point) const {
-    return std::ranges::find(labels_, label(point)) - labels_.begin();
+    return std::ranges::find(labels_, own_part(point)) - labels_.begin();
 }
 
 std::size_t device_number(const Session& session, const std::string& id) {

@@ -33,16 +33,27 @@ std::string parameters_text(const Point& point);
 class Variants {
 public:
     Variants(const Session& session, const Experiment& experiment, const Subject& subject);
-    /// For points of several sessions.
-    Variants(std::vector<const Point*> points, const Experiment& experiment, const Subject& subject);
+    /// For the points of each of several devices, which may be of several sessions.
+    Variants(std::vector<std::vector<const Point*>> by_device, const Experiment& experiment,
+             const Subject& subject);
 
     /// "pinned", "fp16, NT"; empty if there is only one variant.
     [[nodiscard]] std::string label(const Point& point) const;
+    /// The amounts in it that differ only between devices, such as a size that a preset chose for each.
+    [[nodiscard]] std::string device_part(const Point& point) const { return words(point, between_devices_); }
+    /// The rest, which decides the number.
+    [[nodiscard]] std::string own_part(const Point& point) const { return words(point, within_a_device_); }
     [[nodiscard]] std::size_t number(const Point& point) const;
 
 private:
+    using Parameters = std::vector<const Parameter*>;
+
+    [[nodiscard]] std::string words(const Point& point, const Parameters& parameters) const;
+
     const Experiment* experiment_;
-    std::vector<const Parameter*> varying_;
+    Parameters varying_;
+    Parameters between_devices_;
+    Parameters within_a_device_;
     std::vector<std::string> labels_;
 };
 

@@ -47,6 +47,18 @@ bool has_plot(const Layer& layer, const Slide& slide) {
            !make_chart({layer}, *slide.experiment, *slide.view).series.empty();
 }
 
+/// Whether all its curves are among those of the earlier slide, which leaves its own question unanswered.
+bool repeats(const std::vector<Layer>& layers, const Slide& slide, const Slide& earlier) {
+    const Subject& subject = slide.view->subject;
+    const Subject& before = earlier.view->subject;
+    return slide.experiment == earlier.experiment && slide.view->kind == earlier.view->kind &&
+           subject.metrics == before.metrics && subject.x == before.x &&
+           std::ranges::all_of(layers, [&](const Layer& layer) {
+               return std::ranges::includes(results_of(layer, *slide.experiment, before),
+                                            results_of(layer, *slide.experiment, subject));
+           });
+}
+
 std::vector<Slide> slides_of(const std::vector<Layer>& layers, std::size_t least) {
     std::vector<Slide> slides;
     for (const Experiment& experiment : catalogue()) {
@@ -54,7 +66,9 @@ std::vector<Slide> slides_of(const std::vector<Layer>& layers, std::size_t least
             const Slide slide{&experiment, &view};
             const auto plotted =
                 std::ranges::count_if(layers, [&](const Layer& layer) { return has_plot(layer, slide); });
-            if (static_cast<std::size_t>(plotted) >= least) {
+            if (static_cast<std::size_t>(plotted) >= least &&
+                std::ranges::none_of(slides,
+                                     [&](const Slide& earlier) { return repeats(layers, slide, earlier); })) {
                 slides.push_back(slide);
             }
         }
@@ -158,17 +172,38 @@ std::string from_card(const HeadlineCard& card) {
     return card.title + " is " + join(clauses);
 }
 
-/// Ends the sentence, with a warning if the conditions were not fair to the slide's points.
+/// Whether a point that fits the cache, and so has no limit, is above the limit of those that do not.
+bool passes_the_memory_bus(const Layer& layer, const Slide& slide) {
+    const Subject& subject = slide.view->subject;
+    std::optional<double> bus;
+    double cached = 0;
+    for (const std::size_t index : results_of(layer, *slide.experiment, subject)) {
+        const Result& result = layer.session->results[index];
+        if (const auto limit = limit_of(*layer.session, result, subject)) {
+            bus = limit->value;
+        } else {
+            cached = std::max(cached, result.metric(subject.metrics.front())->summary.median);
+        }
+    }
+    return subject.ceiling == Ceiling::memory && bus && cached > *bus;
+}
+
+/// Ends the sentence, with what an audience would ask about, and a warning if the conditions were not fair to
+/// the slide's points.
 std::string ending(const std::vector<Layer>& layers, const Slide& slide) {
     std::size_t disturbed = 0;
+    std::string cached;
     for (const Layer& layer : layers) {
+        if (passes_the_memory_bus(layer, slide)) {
+            cached = "; above the limit, the data comes from a cache";
+        }
         const std::vector<std::size_t> all = layer.diagnosis->disturbed();
         disturbed +=
             std::ranges::count_if(results_of(layer, *slide.experiment, slide.view->subject),
                                   [&](std::size_t index) { return std::ranges::binary_search(all, index); });
     }
-    return disturbed == 0 ? "."
-                          : fmt::format("; {} here {} disturbed.", counted(disturbed, "point"),
+    return disturbed == 0 ? cached + "."
+                          : fmt::format("{}; {} here {} disturbed.", cached, counted(disturbed, "point"),
                                         disturbed == 1 ? "was" : "were");
 }
 

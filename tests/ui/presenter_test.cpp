@@ -122,6 +122,7 @@ TEST(Examples, SayWhenAndHowTheyWereRecordedAndNameNobody) {
     for (const ui::Example& example : examples) {
         const Session session = ui::read_session(example.path);
         SCOPED_TRACE(session.title);
+        EXPECT_EQ(example.title.toStdString(), session.title);
         EXPECT_THAT(session.title, HasSubstr(session.started.substr(0, 10)));
         EXPECT_THAT(session.notes, HasSubstr("gpuwb run "));
         EXPECT_GT(session.count(Status::ok), 40);

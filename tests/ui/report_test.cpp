@@ -80,7 +80,7 @@ TEST_F(DrawnReports, PdfHoldsTextAndLinesAndNoPictures) {
     EXPECT_EQ(pdf.find("/Subtype /Image"), std::string::npos);
     EXPECT_THAT(run_program({"pdftotext", scratch / "a.pdf", "-"}).out,
                 AllOf(HasSubstr("<img src=x>&amp;"), HasSubstr("Café <b>notes</b>"), HasSubstr("33.3 GB/s"),
-                      HasSubstr("Limit of PCIe 5 x16"), HasSubstr("gpuwb run bandwidth")));
+                      HasSubstr("Limit: 63.0 GB/s, PCIe 5 x16"), HasSubstr("gpuwb run bandwidth")));
 }
 
 } // namespace

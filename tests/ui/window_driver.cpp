@@ -129,15 +129,17 @@ void WindowDriver::type_path(const std::string& path) const {
 
 void WindowDriver::wait_until(const std::function<bool()>& holds) {
     // A real event loop, since QTest's own waiting would spin and be load on the host.
-    for (const Stopwatch waited; !holds();) {
+    const auto run_loop = [](int milliseconds) {
+        QEventLoop loop;
+        QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
+        loop.exec();
+    };
+    for (const Stopwatch waited; !holds(); run_loop(20)) {
         if (waited.seconds() > 280) {
             throw std::runtime_error("what the test waited for never happened");
         }
-        QEventLoop loop;
-        QTimer::singleShot(20, &loop, &QEventLoop::quit);
-        loop.exec();
     }
-    QCoreApplication::processEvents(); // pages follow a change in the loop's next turn
+    run_loop(80); // the pages follow on timers of their own, which are due before this one
 }
 
 void WindowDriver::wait_until_idle() const {

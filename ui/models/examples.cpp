@@ -10,12 +10,20 @@ namespace {
 
 constexpr const char* folder = ":/examples/";
 
+QByteArray contents_of(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        throw InputError("this release has no example " + path.toStdString());
+    }
+    return file.readAll();
+}
+
 } // namespace
 
 std::vector<Example> list_examples() {
     std::vector<Example> examples;
-    for (const QString& name : QDir(folder).entryList(QDir::Files, QDir::Name)) {
-        examples.push_back({folder + name, QString::fromStdString(read_session(folder + name).title)});
+    for (const QString& name : QDir(folder).entryList({"*.gpuwb"}, QDir::Files, QDir::Name)) {
+        examples.push_back({folder + name, QString(contents_of(folder + name + ".title")).trimmed()});
     }
     return examples;
 }
@@ -25,14 +33,8 @@ bool is_example(const QString& path) {
 }
 
 Session read_session(const QString& path) {
-    if (!is_example(path)) {
-        return load_session(path.toStdString());
-    }
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        throw InputError("this release has no example " + path.toStdString());
-    }
-    return decode_session(file.readAll().toStdString(), path.toStdString());
+    return is_example(path) ? decode_session(contents_of(path).toStdString(), path.toStdString())
+                            : load_session(path.toStdString());
 }
 
 } // namespace gpuwb::ui

@@ -76,6 +76,7 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
 
     connect(navigation_, &QListWidget::currentRowChanged, this, &Body::show_page);
     connect(workbench_, &Workbench::session_replaced, this, &Body::show_new_session);
+    connect(workbench_, &Workbench::state_changed, this, &Body::follow_run);
     connect(workbench_, &Workbench::results_changed, this, [this] {
         follow_run();
         mark_pages();
@@ -187,11 +188,14 @@ void Body::follow_run() {
         return;
     }
     const Session& session = workbench_->session();
-    const bool ended = session.pending.empty();
-    turn_to(ended ? overview_page
-                  : page_of(session.results.empty() ? session.pending.front().test
-                                                    : session.results.back().point.test));
-    following_ = !ended;
+    if (workbench_->idle()) {
+        turn_to(overview_page);
+        following_ = false;
+    } else if (!session.pending.empty()) {
+        turn_to(page_of(session.results.empty() ? session.pending.front().test
+                                                : session.results.back().point.test));
+        following_ = true;
+    }
 }
 
 void Body::mark_pages() {

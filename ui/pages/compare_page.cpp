@@ -168,6 +168,7 @@ void ComparePage::show_candidates() {
         auto* item = new QListWidgetItem(dot, label, candidates_);
         item->setData(Qt::UserRole, qt(candidate.key));
         item->setCheckState(candidate.chosen ? Qt::Checked : Qt::Unchecked);
+        item->setForeground(candidate.chosen ? theme.text : theme.muted);
         item->setToolTip(tool_tip((qt(session.title) + "\nMeasured " + local_time(session.started) + " on " +
                                    qt(describe(session.host)))
                                       .trimmed()));

@@ -9,6 +9,9 @@
 namespace gpuwb::ui {
 namespace {
 
+/// In the same turn of the event loop as the page beside it, the two would add up to a stall.
+constexpr int after_the_page_ms = 60;
+
 /// Checks that say the same share a line.
 void add_checks(QVBoxLayout& column, const QString& title, const char* role,
                 const std::vector<Check>& checks) {
@@ -35,10 +38,10 @@ FindingsPanel::FindingsPanel(Workbench& workbench, ShowResults show_results)
     setAccessibleName("Findings");
     // Text that changed with every point could not be read, and setting it is load on the host.
     connect(workbench_, &Workbench::results_changed, this,
-            [this] { invalidate_within(workbench_->session().pending.empty() ? 0 : 950); });
+            [this] { invalidate_within(workbench_->session().pending.empty() ? after_the_page_ms : 950); });
     // Its buttons hold indices into the session that is gone.
     connect(workbench_, &Workbench::session_replaced, this, &RebuiltColumn::invalidate);
-    connect(workbench_, &Workbench::state_changed, this, &RebuiltColumn::invalidate);
+    connect(workbench_, &Workbench::state_changed, this, [this] { invalidate_within(after_the_page_ms); });
     connect(&workbench_->sensors(), &LiveSensors::changed, this, &RebuiltColumn::invalidate);
 }
 

@@ -8,8 +8,8 @@ namespace gpuwb::ui {
 namespace {
 
 constexpr int margin = 12;
-constexpr int icon_width = 36;
-constexpr int icon_gap = 6;
+constexpr int icon_width = 32;
+constexpr int icon_gap = 10; // in an SVG, which is not clipped, the icon's line takes 5 of it
 constexpr int column_gap = 14;
 
 std::string device_key(const Series& series) {
@@ -32,7 +32,7 @@ void ChartPlot::set_up_legend() {
     auto* row = new QCPLayoutGrid;
     view.plotLayout()->addElement(1, 0, row);
     view.plotLayout()->setRowStretchFactor(1, 0.001);
-    row->setMargins({margin, 0, margin, 2});
+    row->setMargins({margin, 0, margin, 5});
     row->setColumnSpacing(0);
     row->addElement(0, 0, view.legend);
     row->addElement(0, 1, new QCPLayoutElement(&view)); // takes the spare width

@@ -38,6 +38,19 @@ QCPScatterStyle marker(std::size_t variant, const QPen& pen, const QColor& fill,
     return {stars.at(number - shapes.size()), QPen(pen.color(), pen.widthF() * 4.5 / size), fill, size};
 }
 
+/// Whether the curves end clearly lower than they begin.
+bool has_more_room_at_right(const Chart& chart) {
+    double first = 0;
+    double last = 0;
+    for (const Series& series : chart.series) {
+        if (!series.points.empty()) {
+            first = std::max(first, series.points.front().y);
+            last = std::max(last, series.points.back().y);
+        }
+    }
+    return last < 0.8 * first;
+}
+
 QPen dashed(std::size_t variant, const QColor& color, double thickness) {
     const std::array<QVector<double>, 7> patterns{
         {{}, {4, 2}, {1, 2}, {4, 2, 1, 2}, {10, 3}, {1, 5}, {8, 2, 1, 2, 1, 2}}};
@@ -216,6 +229,7 @@ void ChartPlot::draw_limits(const Theme& theme) {
     const auto share_of = [&](double value) {
         return chart_.y.log ? std::log(value) / std::log(range.upper / range.lower) : value / range.size();
     };
+    const bool right = has_more_room_at_right(chart_);
     // A label stands above its line, or below it if the one before is in the way.
     const double line_share = 1.7 * fontMetrics().height() / height();
     double free_below = std::numeric_limits<double>::max();
@@ -228,14 +242,14 @@ void ChartPlot::draw_limits(const Theme& theme) {
         line->point2->setCoords(2, limit.value);
         line->setPen(QPen(theme.muted, scale(), Qt::DashLine));
         const QString text =
-            plain("Limit of " + limit.name + ": " + format_quantity(limit.value, chart_.y.unit));
-        QCPItemText& label =
-            add_text(text, theme.muted,
-                     (crowded ? Qt::AlignRight : Qt::AlignLeft) | (above ? Qt::AlignBottom : Qt::AlignTop));
+            plain("Limit: " + format_quantity(limit.value, chart_.y.unit) + ", " + limit.name);
+        QCPItemText& label = add_text(text, theme.muted,
+                                      (crowded != right ? Qt::AlignRight : Qt::AlignLeft) |
+                                          (above ? Qt::AlignBottom : Qt::AlignTop));
         label.setBrush(with_alpha(theme.surface, 150));
         QCPItemPosition& position = *label.position;
         position.setTypeX(QCPItemPosition::ptAxisRectRatio);
-        position.setCoords(crowded ? 1 : 0, limit.value);
+        position.setCoords(crowded != right ? 1 : 0, limit.value);
     }
 }
 

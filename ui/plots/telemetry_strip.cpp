@@ -91,7 +91,9 @@ void TelemetryStrip::draw_lane(const Lane& lane, double floor, const Theme& them
         }
         QCPGraph* graph = plot().addGraph();
         graph->setData({trace.times_s.begin(), trace.times_s.end()}, heights, true);
-        graph->setPen(QPen(trace.device ? theme.device(*trace.device) : theme.text));
+        // A pen that is wider than a pixel is slow, so only a slide's short trace gets one.
+        graph->setPen(QPen(trace.device ? theme.device(*trace.device) : theme.text,
+                           scale() > 1.2 && heights.size() <= 1000 ? 1.5 * scale() : 1));
     }
 }
 

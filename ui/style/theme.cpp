@@ -40,12 +40,14 @@ QColor Theme::device(std::size_t number) const {
 }
 
 QString Theme::style_sheet() const {
-    // Qt outlines an empty box in a darker shade of the window, which a dark palette swallows.
+    // Qt outlines an empty box or a field in a darker shade of the window, which a dark palette swallows.
     const QString boxes = QStringLiteral(R"(
-        QCheckBox::indicator:unchecked, QListView::indicator:unchecked, QMenu::indicator:unchecked {
+        QCheckBox::indicator:unchecked, QMenu::indicator:unchecked {
             width: 12px; height: 12px; border: 1px solid %1; }
+        QLineEdit, QPlainTextEdit { border: 1px solid %1; border-radius: 2px; padding: 2px; }
+        QLineEdit:focus, QPlainTextEdit:focus { border-color: %2; }
     )")
-                              .arg(muted.name());
+                              .arg(muted.name(), accent.name());
     return (dark ? boxes : "") + QStringLiteral(R"(
         QPushButton { padding: 4px 14px; }
         [role="entry"] { text-align: left; padding: 4px 8px; }

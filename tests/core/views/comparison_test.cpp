@@ -316,6 +316,33 @@ TEST(Comparison, OverlaysCurvesWithAColourAndALimitForEachDevice) {
     EXPECT_NE(make_chart(h100, {}, bandwidth, view, h200, {}).series.at(1).device, behind.series[0].device);
 }
 
+TEST(Charts, AStrategyKeepsItsMarkerThoughEachDeviceHasItsOwnRows) {
+    Session session = empty_session();
+    for (const auto& [device, rows] : {std::pair("cuda:0", 16 * mib), std::pair("opencl:1", mib)}) {
+        for (const char* strategy : {"auto", "shared"}) {
+            const Params params{{"rows", rows}, {"groups", kib}, {"keys", "uniform"}, {"strategy", strategy}};
+            add_result(session, {"aggregation", device, params}, 1e9);
+        }
+    }
+    const Experiment& aggregation = *find_experiment("aggregation");
+    const Chart chart = make_chart(session, {}, aggregation, aggregation.views.front());
+    ASSERT_EQ(chart.series.size(), 4);
+    EXPECT_EQ(chart.series[3].variant, chart.series[1].variant);
+    EXPECT_NE(chart.series[3].variant, chart.series[2].variant);
+    EXPECT_EQ(chart.series[3].variant_label, "shared");
+    EXPECT_THAT(chart.series[3].device_label, testing::EndsWith(", 2^20 rows"));
+}
+
+TEST(Charts, BarsThatDifferOnlyInSizeSayTheirSize) {
+    Session session = empty_session();
+    add_result(session, device_read("cuda:0", mib), 1e12);
+    add_result(session, device_read("cuda:0", gib), 3e12);
+    const View bars{.kind = ViewKind::bars, .subject = {.metrics = {"throughput"}, .x = {"size"}}};
+    const Chart chart = make_chart(session, {}, *find_experiment("bandwidth"), bars);
+    EXPECT_THAT(chart.x.ticks.at(0), testing::EndsWith(", 1 MiB"));
+    EXPECT_THAT(chart.x.ticks.at(1), testing::EndsWith(", 1 GiB"));
+}
+
 TEST(Charts, ALongSeriesOverTimeIsThinnedAndKeepsItsExtremes) {
     Session session = empty_session();
     add_result(session, {"power", "cuda:0", {{"phase", "sustained"}}}, 1);

@@ -27,8 +27,8 @@ TEST(Slides, AHeadlineAnswersItsViewEvenWhereTheCacheIsFaster) {
     Session session = empty_session();
     add_result(session, on_device("read", 16 * mib), 5e12);
     add_result(session, on_device("read", 1 * gib), 3e12);
-    EXPECT_THAT(answer(session, "On device"),
-                AllOf(HasSubstr("Device read is 3.00 TB/s"), HasSubstr("1 GiB")));
+    EXPECT_THAT(answer(session, "On device"), AllOf(HasSubstr("Device read is 3.00 TB/s"), HasSubstr("1 GiB"),
+                                                    HasSubstr("comes from a cache")));
     EXPECT_EQ(answer(session, "Upload"), "no such slide");
 }
 
@@ -38,6 +38,18 @@ TEST(Slides, AViewWithNoHeadlineGivesItsExtremes) {
     add_result(session, on_device("copy", 1 * gib), 3e12);
     EXPECT_THAT(answer(session, "On device"),
                 testing::EndsWith("medians range from 2.00 GB/s (4 KiB) to 3.00 TB/s (1 GiB)."));
+}
+
+TEST(Slides, AViewThatOnlyRepeatsAnEarlierOneIsLeftOut) {
+    Session session = empty_session();
+    const auto add = [&](const char* keys) {
+        const Params params{{"rows", mib}, {"groups", kib}, {"keys", keys}, {"strategy", "auto"}};
+        add_result(session, {"aggregation", "cuda:0", params}, 1e9, "throughput", Unit::rows_per_second);
+    };
+    add("uniform");
+    EXPECT_EQ(answer(session, "Keys"), "no such slide");
+    add("zipf");
+    EXPECT_THAT(answer(session, "Keys"), HasSubstr("1.00 G rows/s"));
 }
 
 TEST(Slides, ADisturbanceIsSaid) {
