@@ -14,6 +14,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <utility>
 
 namespace gpuwb {
 namespace {
@@ -137,25 +138,16 @@ Table methods_table(const std::vector<Side>& sides) {
 }
 
 void add_plots(Blocks& blocks, const Comparison& comparison) {
-    const std::vector<Slide> slides = slides_of(comparison, 1);
-    for (const Experiment& experiment : catalogue()) {
-        add_section(blocks, {experiment.title, true}, [&] {
-            const std::size_t before = blocks.size();
-            for (const View& view : experiment.views) {
-                if (std::ranges::count(slides, &view, &Slide::view) == 0) {
-                    continue;
-                }
-                Chart chart = make_chart(comparison, experiment, view);
-                // A sweep of one value is worth its room only if the test has nothing else to show.
-                const bool slight =
-                    chart.kind == ViewKind::sweep && chart.x.ticks.size() < 2 && blocks.size() > before;
-                if (!chart.series.empty() && !slight) {
-                    blocks.emplace_back(
-                        Drawing{view.title + (view.question.empty() ? "" : ": " + view.question),
-                                caption_of(view, chart), std::move(chart)});
-                }
-            }
-        });
+    const Experiment* last = nullptr;
+    for (const Slide& slide : slides_of(comparison, 1)) {
+        if (std::exchange(last, slide.experiment) != slide.experiment) {
+            blocks.emplace_back(Heading{slide.experiment->title, true});
+        }
+        const View& view = *slide.view;
+        Chart chart = make_chart(comparison, *slide.experiment, view);
+        std::string caption = caption_of(view, chart);
+        blocks.emplace_back(Drawing{view.title + (view.question.empty() ? "" : ": " + view.question),
+                                    std::move(caption), std::move(chart)});
     }
 }
 

@@ -103,8 +103,8 @@ public:
         const bool rows = view.kind == ViewKind::bars || view.kind == ViewKind::heat_map;
         if (rows && !layers.empty() && layers.front().session != layers.back().session) {
             std::ranges::stable_sort(chosen_, {}, [&](const Shown& shown) {
-                return view.kind == ViewKind::bars ? static_cast<double>(variants_.number(shown.point()))
-                                                   : x_of(shown.point(), view.subject);
+                return std::pair(view.kind == ViewKind::bars ? variants_.number(shown.point()) : 0,
+                                 x_of(shown.point(), *subject_));
             });
         }
     }
@@ -282,7 +282,7 @@ private:
         }
         if (std::ranges::any_of(owners, [&](const Layer* owner) { return owner != owners.front(); })) {
             for (std::size_t i = 0; i < owners.size(); ++i) {
-                chart_.limits[i].name += " (" + owners[i]->label + ")";
+                chart_.limits[i].name += " on " + owners[i]->label;
             }
         }
     }

@@ -42,38 +42,9 @@ bool has_plot(const Layer& layer, const Slide& slide) {
         results_of(layer, *slide.experiment, slide.view->subject).empty()) {
         return false;
     }
-    // A heat map leaves out the rows that have one cell.
-    return slide.view->kind != ViewKind::heat_map ||
+    // A heat map leaves out the rows that have one cell, and a timeline the samples that have no time.
+    return (slide.view->kind != ViewKind::heat_map && slide.view->kind != ViewKind::timeline) ||
            !make_chart({layer}, *slide.experiment, *slide.view).series.empty();
-}
-
-/// Whether all its curves are among those of the earlier slide, which leaves its own question unanswered.
-bool repeats(const std::vector<Layer>& layers, const Slide& slide, const Slide& earlier) {
-    const Subject& subject = slide.view->subject;
-    const Subject& before = earlier.view->subject;
-    return slide.experiment == earlier.experiment && slide.view->kind == earlier.view->kind &&
-           subject.metrics == before.metrics && subject.x == before.x &&
-           std::ranges::all_of(layers, [&](const Layer& layer) {
-               return std::ranges::includes(results_of(layer, *slide.experiment, before),
-                                            results_of(layer, *slide.experiment, subject));
-           });
-}
-
-std::vector<Slide> slides_of(const std::vector<Layer>& layers, std::size_t least) {
-    std::vector<Slide> slides;
-    for (const Experiment& experiment : catalogue()) {
-        for (const View& view : experiment.views) {
-            const Slide slide{&experiment, &view};
-            const auto plotted =
-                std::ranges::count_if(layers, [&](const Layer& layer) { return has_plot(layer, slide); });
-            if (static_cast<std::size_t>(plotted) >= least &&
-                std::ranges::none_of(slides,
-                                     [&](const Slide& earlier) { return repeats(layers, slide, earlier); })) {
-                slides.push_back(slide);
-            }
-        }
-    }
-    return slides;
 }
 
 /// The first headline all of whose points are on the slide's curves; or null.
@@ -92,6 +63,49 @@ const Headline* headline_of(const std::vector<Layer>& layers, const Slide& slide
                (slide.view->kind == ViewKind::sweep || slide.view->kind == ViewKind::timeline);
     });
     return found != slide.experiment->headlines.end() ? &*found : nullptr;
+}
+
+/// Whether all its curves are among those of the earlier slide, which leaves its own question unanswered.
+bool repeats(const std::vector<Layer>& layers, const Slide& slide, const Slide& earlier) {
+    const Subject& subject = slide.view->subject;
+    const Subject& before = earlier.view->subject;
+    return slide.experiment == earlier.experiment && slide.view->kind == earlier.view->kind &&
+           subject.metrics == before.metrics && subject.x == before.x &&
+           std::ranges::all_of(layers, [&](const Layer& layer) {
+               return std::ranges::includes(results_of(layer, *slide.experiment, before),
+                                            results_of(layer, *slide.experiment, subject));
+           });
+}
+
+/// A sweep of one value is worth its room only if it has a headline, or its test has nothing else to show.
+bool adds_to(const std::vector<Slide>& earlier, const std::vector<Layer>& layers, const Slide& slide) {
+    std::set<std::string> places;
+    for (const Layer& layer : layers) {
+        for (const std::size_t index : results_of(layer, *slide.experiment, slide.view->subject)) {
+            places.insert(
+                x_text(layer.session->results[index].point, *slide.experiment, slide.view->subject));
+        }
+    }
+    const bool slight =
+        slide.view->kind == ViewKind::sweep && places.size() < 2 && headline_of(layers, slide) == nullptr;
+    return std::ranges::none_of(earlier, [&](const Slide& other) {
+        return (slight && other.experiment == slide.experiment) || repeats(layers, slide, other);
+    });
+}
+
+std::vector<Slide> slides_of(const std::vector<Layer>& layers, std::size_t least) {
+    std::vector<Slide> slides;
+    for (const Experiment& experiment : catalogue()) {
+        for (const View& view : experiment.views) {
+            const Slide slide{&experiment, &view};
+            const auto plotted =
+                std::ranges::count_if(layers, [&](const Layer& layer) { return has_plot(layer, slide); });
+            if (static_cast<std::size_t>(plotted) >= least && adds_to(slides, layers, slide)) {
+                slides.push_back(slide);
+            }
+        }
+    }
+    return slides;
 }
 
 std::string in_brackets(std::vector<std::string> parts) {
@@ -118,22 +132,31 @@ std::string worst_cell(const Layer& layer, const Slide& slide) {
 std::string extremes(const Layer& layer, const Slide& slide, bool with_places) {
     const Subject& subject = slide.view->subject;
     const Variants variants(*layer.session, *slide.experiment, subject);
-    std::map<double, std::string> texts;
+    std::map<double, std::vector<std::string>> places;
     for (const std::size_t index : results_of(layer, *slide.experiment, subject)) {
         const Result& result = layer.session->results[index];
         for (const std::string& id : subject.metrics) {
-            const Metric& metric = *result.metric(id);
-            const std::string place = in_brackets(
-                {subject.pick == Pick::all ? x_text(result.point, *slide.experiment, subject) : "",
-                 variants.label(result.point),
-                 subject.metrics.size() > 1 ? lowercase(slide.experiment->metric(id)->label) : ""});
-            texts[metric.summary.median] =
-                format_quantity(metric.summary.median, metric.unit) + (with_places ? place : "");
+            std::vector<std::string> words{
+                subject.pick == Pick::all ? x_text(result.point, *slide.experiment, subject) : ""};
+            for (const std::string& word : split(variants.label(result.point), ',')) {
+                words.emplace_back(trim(word));
+            }
+            words.push_back(subject.metrics.size() > 1 ? lowercase(slide.experiment->metric(id)->label) : "");
+            places[result.metric(id)->summary.median] = with_places ? words : std::vector<std::string>{};
         }
     }
-    return texts.size() == 1
-               ? "the median is " + texts.begin()->second
-               : fmt::format("medians range from {} to {}", texts.begin()->second, texts.rbegin()->second);
+    const Unit unit = slide.experiment->metric(subject.metrics.front())->unit;
+    // What the two ends share says nothing about the gap.
+    const auto text = [unit](const auto& end, const std::vector<std::string>& others) {
+        std::vector<std::string> words = end.second;
+        std::erase_if(words, [&](const std::string& word) { return std::ranges::count(others, word) > 0; });
+        return format_quantity(end.first, unit) + in_brackets(words);
+    };
+    const auto& low = *places.begin();
+    const auto& high = *places.rbegin();
+    return places.size() == 1
+               ? "the median is " + text(low, {})
+               : fmt::format("medians range from {} to {}", text(low, high.second), text(high, low.second));
 }
 
 std::string tail(const Layer& layer, const Slide& slide) {

@@ -14,7 +14,7 @@ struct Slide {
     bool operator==(const Slide&) const = default;
 };
 
-/// A slide for each view that has something to plot, in the catalogue's order.
+/// A slide for each view that has something of its own to plot, in the catalogue's order.
 std::vector<Slide> slides_of(const Session& session, const Diagnosis& diagnosis);
 /// Those in which at least that many sides have something to plot.
 std::vector<Slide> slides_of(const Comparison& comparison, std::size_t least_sides = 2);

@@ -193,6 +193,12 @@ TEST(History, ListsEachRunAndOffersOneThatWasCutOff) {
     EXPECT_THAT(window.text_in("verdict"), HasSubstr("1 point measured and verified, 1 cancelled"));
 }
 
+TEST(Window, HelpGivesTheVersion) {
+    const WindowDriver window;
+    window.trigger("show-help");
+    EXPECT_THAT(window.text_in("help"), HasSubstr("GPU Workbench " + product_version()));
+}
+
 TEST(Window, TextFromAFileIsNeverMarkup) {
     const std::string markup = "<h1>x</h1>";
     const Scratch scratch;

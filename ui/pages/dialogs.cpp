@@ -107,4 +107,29 @@ void ask_for_remote_machine(QWidget* parent, Setup& setup) {
     place->setFocus();
 }
 
+void show_help(QWidget* parent) {
+    constexpr auto keys = std::to_array<std::array<const char*, 2>>(
+        {{"Read a point or a sensor", "Hover over it"},
+         {"Zoom, pan, reset a plot", "Wheel, drag, double-click; or + and -, the arrows, 0"},
+         {"Hide or show curves", "Click their entry in the legend"},
+         {"Copy or save a plot", "Right-click, or the Menu key"},
+         {"Copy table rows", "Ctrl+C"},
+         {"Compare sessions", "Drop their files on the window"},
+         {"Turn the slides", "Arrows, Space, Home, End; R replays, Esc leaves"}});
+    QDialog* dialog = make_dialog(parent, "Keys and version");
+    dialog->setObjectName("help");
+    auto* form = new QFormLayout(dialog);
+    form->addRow(make_label("GPU Workbench " + qt(product_version()), "title"));
+    for (const auto& [what, how] : keys) {
+        form->addRow(what, make_label(how, "muted"));
+    }
+    form->addRow(make_label("gpuwb does the same in a terminal; see gpuwb --help. This window uses Qt, and "
+                            "QCustomPlot under the GNU GPL, version 3 or later.",
+                            "muted"));
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    form->addRow(buttons);
+    dialog->show();
+}
+
 } // namespace gpuwb::ui

@@ -9,5 +9,6 @@ namespace gpuwb::ui {
 
 void ask_for_title_and_notes(QWidget* parent, Workbench& workbench);
 void ask_for_remote_machine(QWidget* parent, Setup& setup);
+void show_help(QWidget* parent);
 
 } // namespace gpuwb::ui

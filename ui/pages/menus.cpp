@@ -20,6 +20,8 @@ Menus::Menus(QMainWindow& window, Workbench& workbench, Comparer& comparer, Body
     make_file_menu(bar);
     make_measure_menu(bar);
     make_view_menu(bar);
+    add(*window.menuBar()->addMenu("&Help"), "&Keys and version", "show-help", Qt::Key_F1,
+        [this] { show_help(window_); });
 }
 
 QAction* Menus::add(QMenu& menu, const QString& text, const char* name, const QKeySequence& keys,

@@ -32,7 +32,7 @@ void ChartPlot::set_up_legend() {
     auto* row = new QCPLayoutGrid;
     view.plotLayout()->addElement(1, 0, row);
     view.plotLayout()->setRowStretchFactor(1, 0.001);
-    row->setMargins({margin, 0, margin, 5});
+    row->setMargins({margin, 0, margin, 3});
     row->setColumnSpacing(0);
     row->addElement(0, 0, view.legend);
     row->addElement(0, 1, new QCPLayoutElement(&view)); // takes the spare width
@@ -132,6 +132,7 @@ void ChartPlot::add_to_legend(const LegendEntry& entry, const Theme& theme) {
     sample->addToLegend();
     QCPAbstractLegendItem& item = *plot().legend->itemWithPlottable(sample);
     item.setFont(font());
+    item.setMargins({0, 0, 0, 2}); // or a descender is clipped
     item.setTextColor(hidden_.contains(entry.key) ? with_alpha(theme.muted, 110) : theme.text);
     item.setProperty("key", qt(entry.key));
 }
@@ -154,7 +155,7 @@ void ChartPlot::draw_legend(const Theme& theme) {
     legend.setIconSize(scaled(icon_width), fontMetrics().height());
     legend.setIconTextPadding(scaled(icon_gap));
     legend.setColumnSpacing(scaled(column_gap));
-    legend.setRowSpacing(scaled(3));
+    legend.setRowSpacing(scaled(3) - 2);
     // Filled column by column, so that a device's series stand together.
     legend.setWrap(rows);
     legend.setFillOrder(QCPLayoutGrid::foRowsFirst, true);

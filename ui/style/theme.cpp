@@ -45,6 +45,7 @@ QString Theme::style_sheet() const {
         QCheckBox::indicator:unchecked, QMenu::indicator:unchecked {
             width: 12px; height: 12px; border: 1px solid %1; }
         QLineEdit, QPlainTextEdit { border: 1px solid %1; border-radius: 2px; padding: 2px; }
+        QTabBar::tab:!selected { color: %1; }
         QLineEdit:focus, QPlainTextEdit:focus { border-color: %2; }
     )")
                               .arg(muted.name(), accent.name());

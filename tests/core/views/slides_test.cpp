@@ -43,8 +43,10 @@ TEST(Slides, AViewWithNoHeadlineGivesItsExtremes) {
 TEST(Slides, AViewThatOnlyRepeatsAnEarlierOneIsLeftOut) {
     Session session = empty_session();
     const auto add = [&](const char* keys) {
-        const Params params{{"rows", mib}, {"groups", kib}, {"keys", keys}, {"strategy", "auto"}};
-        add_result(session, {"aggregation", "cuda:0", params}, 1e9, "throughput", Unit::rows_per_second);
+        for (const std::uint64_t groups : {kib, 4 * kib}) {
+            const Params params{{"rows", mib}, {"groups", groups}, {"keys", keys}, {"strategy", "auto"}};
+            add_result(session, {"aggregation", "cuda:0", params}, 1e9, "throughput", Unit::rows_per_second);
+        }
     };
     add("uniform");
     EXPECT_EQ(answer(session, "Keys"), "no such slide");
