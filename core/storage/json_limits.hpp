@@ -16,6 +16,8 @@ public:
     void check(std::string_view piece);
 
 private:
+    void check_each_byte(std::string_view block);
+
     std::size_t depth_ = 0;
     std::size_t values_ = 0;
     bool in_string_ = false;

@@ -31,6 +31,9 @@ std::string_view kind_of_stranger(std::string_view start) {
     if (starts_with_any({"version https://git-lfs"})) {
         return "is a Git LFS pointer; fetch the session with git lfs pull";
     }
+    if (trim(start).starts_with("```")) {
+        return "was copied from a chat with its code fence; remove the lines that start with ```";
+    }
     if (trim(start).starts_with('<') || start.starts_with("%PDF")) {
         return "is a web page or a report, not a session; ask for the .gpuwb file itself";
     }
@@ -95,19 +98,6 @@ Session session_of(const JsonReader& in, const std::string& name) {
     throw InputError(fmt::format("{} is damaged or not a session: {}", name, error.what()));
 }
 
-std::filesystem::path save_under_new_name(const Session& session, const std::filesystem::path& folder) {
-    std::string stem = session.started;
-    std::erase(stem, ':');
-    std::error_code ignored; // saving reports it
-    std::filesystem::create_directories(folder, ignored);
-    std::filesystem::path file = folder / (stem + ".gpuwb");
-    for (int number = 2; std::filesystem::exists(file, ignored); ++number) {
-        file = folder / fmt::format("{}-{}.gpuwb", stem, number);
-    }
-    save_session(session, file);
-    return file;
-}
-
 } // namespace
 
 std::string encode_session(const Session& session) {
@@ -151,14 +141,6 @@ void save_session(const Session& session, const std::filesystem::path& file) {
 
 std::filesystem::path kept_runs_folder() {
     return user_data_folder() / "runs";
-}
-
-std::filesystem::path keep_session(const Session& session) {
-    try {
-        return save_under_new_name(session, kept_runs_folder());
-    } catch (const InputError&) {
-        return save_under_new_name(session, std::filesystem::temp_directory_path());
-    }
 }
 
 } // namespace gpuwb

@@ -20,7 +20,4 @@ void save_session(const Session& session, const std::filesystem::path& file);
 /// Where runs are kept; it may not exist yet. Throws InputError if the user has no data folder.
 std::filesystem::path kept_runs_folder();
 
-/// Saves under a new name in that folder or, failing that, the temporary folder. Gives the path.
-std::filesystem::path keep_session(const Session& session);
-
 } // namespace gpuwb

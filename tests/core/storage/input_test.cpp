@@ -171,9 +171,10 @@ TEST(Limits, NestingIsRefusedPastItsLimitAndNotInText) {
 
 TEST(Limits, ValuesAreCountedAcrossPieces) {
     JsonLimits limits;
-    for (const char* piece : {"[\"\\", "\",,,", "\""}) {
+    for (const char* piece : {"[\"\\", "\",,,"}) {
         limits.check(piece);
     }
+    limits.check(std::string(1000, ',') + '"');
     limits.check(std::string(most_json_values - 1, ','));
     EXPECT_THAT(message_of<JsonError>([&] { limits.check(","); }), HasSubstr("limit of 128 million"));
 }

@@ -51,15 +51,19 @@ TEST(SessionFile, OpensVersion1Whole) {
 
 // The same goes for this one, which has the members that were added to version 1. Its figures are made up.
 TEST(SessionFile, OpensVersion1sOptionalMembersWhole) {
-    const auto file = source_folder() / "tests/core/storage/version-1-optional.gpuwb";
-    const Session session = load_session(file);
+    const Session session = load_session(source_folder() / "tests/core/storage/version-1-optional.gpuwb");
     EXPECT_EQ(session.title, "Läb 3");
     EXPECT_EQ(session.request.via, "srun --gpus=1");
     EXPECT_EQ(session.results.at(0).measurement.value().conditions.clock_first_mhz, 1460);
-    // Whatever the file says, saving it again says too.
-    const auto saved = nlohmann::json::parse(encode_session(session));
-    for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(read_file(file, mib)), saved)) {
-        EXPECT_EQ(change.at("op"), "add") << change.dump();
+}
+
+TEST(SessionFile, SavesAgainAllThatVersion1Said) {
+    for (const char* name : {"version-1.gpuwb", "version-1-optional.gpuwb"}) {
+        const auto file = source_folder() / "tests/core/storage" / name;
+        const auto saved = nlohmann::json::parse(encode_session(load_session(file)));
+        for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(read_file(file, mib)), saved)) {
+            EXPECT_EQ(change.at("op"), "add") << name << change.dump();
+        }
     }
 }
 
@@ -124,6 +128,7 @@ TEST(SessionFile, SaysWhatIsWrongAndWhere) {
         {std::string("\xff\xfe{\0", 4), "saved as UTF-16"},
         {edited("läb", "l\xe4\x62"), "it is not UTF-8"},
         {"\n<!DOCTYPE html>", "is a web page or a report"},
+        {"```json\n{}\n```\n", "code fence; remove"},
         {"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
         {edited(R"("version":1)", R"("version":2)"),
          "format version 2, and this release reads version 1; update"},
