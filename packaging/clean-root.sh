@@ -4,10 +4,11 @@
 # clean-root.sh FOLDER tests [ARGS]   does ./dev test in that clone
 #
 # Needs root and debootstrap. The roots stay in FOLDER. Mounts end with the script, being in a namespace of its own.
+# The window opens on $DISPLAY if that is set, which must then admit any local user, as a plain Xvfb does.
 set -euo pipefail
 
 if (($# < 2)); then
-    sed -n '2,6 s/^# \?//p' "$0" >&2
+    sed -n '2,7 s/^# \?//p' "$0" >&2
     exit 2
 fi
 repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
@@ -48,12 +49,14 @@ apt_install() {
 
 # check_window BIN: it stays up with a session open, and both kinds of drawn report are made.
 check_window() {
-    inside user "QT_QPA_PLATFORM=offscreen timeout 5 $1/gpu-workbench ~/quick.gpuwb || [[ \$? == 124 ]]"
+    local screen=QT_QPA_PLATFORM=offscreen
+    [[ -z ${DISPLAY:-} ]] || screen=DISPLAY=$DISPLAY
+    inside user "$screen timeout 10 $1/gpu-workbench ~/quick.gpuwb || [[ \$? == 124 ]]"
     inside user "cd; for kind in html pdf; do $1/gpuwb export quick.gpuwb -o quick.\$kind; done; wc -c quick.*"
 }
 
 quick_check() {
-    inside user "$1/gpuwb devices; $1/gpuwb run -o ~/quick.gpuwb | tail -3"
+    inside user "$1/gpuwb devices; $1/gpuwb run -o ~/quick.gpuwb 2>&1 | tail -3"
 }
 
 prove_packages() {

@@ -9,6 +9,7 @@ mkdir -p "$2"
 out=$(readlink -f "$2")
 version=$("$build/bin/gpuwb" --version)
 version=${version##* }
+maintainer="${DEBFULLNAME:-GPU Workbench project} <${DEBEMAIL:-nobody@gpuwb.invalid}>"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -29,6 +30,9 @@ make_deb() {
     install -D -m 644 "$here/copyright" "$docs/copyright"
     gzip -9n <debian/changelog >"$docs/changelog.gz"
     gzip -9n "$root"/usr/share/man/man1/*
+    if [[ -f $root/usr/lib/gpuwb/gpuwb-cuda.so ]]; then
+        install -D -m 644 "$here/debian/lintian-overrides" "$root/usr/share/lintian/overrides/$package"
+    fi
 
     # The CUDA plugin is left out, so that nothing depends on NVIDIA's libraries. Without them it does not load.
     mapfile -t binaries < <(find "$root" -type f \( -path '*/usr/bin/*' -o -name '*.so' \) ! -name gpuwb-cuda.so)
@@ -47,13 +51,16 @@ make_archive() {
 }
 
 mkdir debian
-cp "$here/debian/control" debian/
+{
+    echo "Maintainer: $maintainer"
+    cat "$here/debian/control"
+} >debian/control
 cat >debian/changelog <<END
 gpu-workbench ($version) unstable; urgency=medium
 
   * Release $version.
 
- -- GPU Workbench project <>  $(date -R -u -r "$build/bin/gpuwb")
+ -- $maintainer  $(date -R -u -r "$build/bin/gpuwb")
 END
 
 make_archive

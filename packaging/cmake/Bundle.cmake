@@ -13,7 +13,8 @@ function(bundle folder)
     set(bundled ${bundled} ${libraries} PARENT_SCOPE)
 endfunction()
 
-bundle("${runtime_folder}" EXECUTABLES "${command_line}")
+# An OpenCL driver does not always come with the loader.
+bundle("${runtime_folder}" EXECUTABLES "${command_line}" MODULES "${opencl_plugin}")
 
 if(qt_programs)
     set(plugins platforms/libqxcb.so platforms/libqoffscreen.so imageformats/libqsvg.so iconengines/libqsvgicon.so)

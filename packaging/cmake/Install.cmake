@@ -38,6 +38,13 @@ if(GPUWB_WINDOW)
     install(FILES packaging/linux/gpu-workbench.bash DESTINATION ${completions} RENAME gpu-workbench)
 endif()
 
+# Otherwise CMake keeps room for the installed search path with colons, which the loader reads as the current folder.
+foreach(target IN ITEMS gpuwb gpuwb_opencl gpuwb_cuda gpu-workbench gpuwb-report)
+    if(TARGET ${target})
+        set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+    endif()
+endforeach()
+
 # A header stands for each library whose code is compiled in.
 set(compiled_in "")
 foreach(header IN ITEMS CL/opencl.hpp CLI/CLI.hpp fmt/core.h nlohmann/json.hpp)
@@ -52,13 +59,19 @@ install(CODE "
     COMPONENT licences EXCLUDE_FROM_ALL)
 if(TARGET gpuwb_cuda)
     # NVIDIA's installer and its Python packages keep the text in different places.
-    file(GLOB terms "${CUDAToolkit_BIN_DIR}/../EULA.txt"
-        "${CUDAToolkit_BIN_DIR}/../dist-info/nvidia_cuda_runtime-*/licenses/*")
+    file(REAL_PATH "${GPUWB_NVCC}" nvcc)
+    cmake_path(SET toolkit NORMALIZE "${nvcc}/../..")
+    file(GLOB terms "${toolkit}/EULA.txt" "${toolkit}/dist-info/nvidia_cuda_runtime-*/licenses/*")
+    if(NOT terms)
+        set(warning "No licence text was found for the CUDA runtime; add it before you distribute this")
+        install(CODE "message(WARNING \"${warning}\")" COMPONENT licences EXCLUDE_FROM_ALL)
+    endif()
     install(FILES ${terms} DESTINATION share/doc/gpuwb/licences/cuda COMPONENT licences EXCLUDE_FROM_ALL)
 endif()
 
 install(CODE "
     set(command_line \"$<TARGET_FILE:gpuwb>\")
+    set(opencl_plugin \"$<TARGET_FILE:gpuwb_opencl>\")
     set(qt_programs \"${qt_programs}\")
     set(runtime_folder \"${runtime_folder}\")
     set(qt_folder \"${qt_folder}\")

@@ -46,5 +46,12 @@ TEST(Input, NothingInASessionIsRun) {
     }
 }
 
+TEST(Input, NoLibraryIsLoadedFromTheFolderOfADownload) {
+    const Scratch scratch;
+    scratch.write("libstdc++.so.6", "not a library");
+    const Outcome ran = run_program({"env", "--chdir", scratch.path(), gpuwb_program(), "--version"});
+    EXPECT_EQ(ran.ending, "exit code 0") << ran.err;
+}
+
 } // namespace
 } // namespace gpuwb::test

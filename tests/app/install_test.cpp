@@ -37,12 +37,14 @@ TEST(InstallTree, RunsAfterBeingMovedAndNeedsOnlyTheCRuntimes) {
     EXPECT_EQ(ran.ending, "exit code 0") << ran.err;
     EXPECT_FALSE(fs::exists(scratch / "moved/lib/gpuwb/gpuwb-faulty.so"));
 
-    for (const auto& program : fs::directory_iterator(scratch / "moved/bin")) {
-        for (const std::string& line : split(run_program({"ldd", program.path()}).out, '\n')) {
+    std::vector<fs::path> binaries(fs::directory_iterator(scratch / "moved/bin"), {});
+    binaries.emplace_back(scratch / "moved/lib/gpuwb/gpuwb-opencl.so");
+    for (const fs::path& binary : binaries) {
+        for (const std::string& line : split(run_program({"ldd", binary}).out, '\n')) {
             if (line.find("=>") != std::string::npos && line.find(scratch / "moved") == std::string::npos) {
                 EXPECT_THAT(line,
                             testing::ContainsRegex(R"(^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so)"))
-                    << program.path();
+                    << binary;
             }
         }
     }
