@@ -47,7 +47,7 @@ apt_install() {
     inside root "apt-get update -qq; apt-get install -y -qq $* >/dev/null 2>&1"
 }
 
-# check_window BIN: it stays up with a session open, and both kinds of drawn report are made.
+# check_window BIN: it opens a session and measures, and both kinds of drawn report are made.
 check_window() {
     local screen=QT_QPA_PLATFORM=offscreen
     [[ -z ${DISPLAY:-} ]] || screen=DISPLAY=$DISPLAY

@@ -66,5 +66,6 @@ if(GPUWB_WINDOW)
     gpuwb_tests(window_tests ui
         USES gpuwb_pages gpuwb_plots gpuwb_reports gpuwb_storage Qt6::Test)
     add_dependencies(window_tests gpu-workbench)
+    add_dependencies(app_tests gpu-workbench)
     gpuwb_expose(window_tests PRIVATE tests/ui)
 endif()

@@ -74,6 +74,24 @@ TEST(InstallTree, TheHeadlessPartHasNoQtAndAManualOfEveryOption) {
     }
 }
 
+TEST(InstallTree, TheWindowsManualHasEveryOptionThatCompletes) {
+    const fs::path window = program_folder() / "gpu-workbench";
+    if (!fs::exists(window)) {
+        GTEST_SKIP() << "built without the window";
+    }
+    const fs::path folder = source_folder() / "packaging/linux";
+    const Outcome offered =
+        run_program({"bash", "-c", R"sh(. "$0"; _gpu_workbench "$1" --; echo "${COMPREPLY[@]}")sh",
+                     folder / "gpu-workbench.bash", window});
+    const std::vector<std::string> options = split(trim(offered.out), ' ');
+    EXPECT_THAT(options, testing::IsSupersetOf({"--device", "--run"}));
+    std::string manual = read_file(folder / "gpu-workbench.1", 1 << 20);
+    std::erase(manual, '\\');
+    for (const std::string& option : options) {
+        EXPECT_THAT(manual, HasSubstr(option));
+    }
+}
+
 TEST(Completion, OffersCommandsOptionsTestsAndValues) {
     EXPECT_THAT(completions("gpuwb ", ""), testing::IsSupersetOf({"devices", "run", "watch"}));
     EXPECT_THAT(completions("gpuwb --v", "--v"), ElementsAre("--version"));
