@@ -24,6 +24,7 @@ use_root() {
     if [[ ! -d $root ]]; then
         cp -a "$folder/base" "$root"
         cp /etc/hosts /etc/resolv.conf "$root/etc/"
+        echo 'deb http://deb.debian.org/debian-security bookworm-security main' >>"$root/etc/apt/sources.list"
         printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d" # starts no service
         chroot "$root" useradd --create-home user
     fi
@@ -39,7 +40,7 @@ inside() {
         [[ -z ${CCACHE_DIR:-} ]] || mount --bind "$CCACHE_DIR" "$0/ccache"
         exec chroot --userspec="$1:$1" "$0" "${@:2}"' "$root" "$1" \
         env -i --chdir=/tmp PATH=/usr/sbin:/usr/bin HOME="$([[ $1 == root ]] && echo /root || echo "/home/$1")" \
-        DEBIAN_FRONTEND=noninteractive ${http_proxy:+"http_proxy=$http_proxy"} GPUWB_WERROR=ON \
+        LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive ${http_proxy:+"http_proxy=$http_proxy"} GPUWB_WERROR=ON \
         CCACHE_DIR=/ccache CCACHE_BASEDIR=/clone CCACHE_NOHASHDIR=1 bash -eo pipefail -c "$2" bash "${@:3}"
 }
 
@@ -51,7 +52,8 @@ apt_install() {
 check_window() {
     local screen=QT_QPA_PLATFORM=offscreen
     [[ -z ${DISPLAY:-} ]] || screen=DISPLAY=$DISPLAY
-    inside user "$screen timeout 10 $1/gpu-workbench ~/quick.gpuwb || [[ \$? == 124 ]]"
+    inside user "$screen timeout 120 $1/gpu-workbench --quit ~/quick.gpuwb"
+    inside user "$screen timeout 120 $1/gpu-workbench --quit --run --test latency --set size=4"
     inside user "cd; for kind in html pdf; do $1/gpuwb export quick.gpuwb -o quick.\$kind; done; wc -c quick.*"
 }
 
