@@ -20,7 +20,7 @@ TEST(Input, KernelsBuildAndFiguresReadTheSameUnderADecimalComma) {
     const std::string file = scratch / "größe 1.gpuwb";
     const Outcome ran =
         in_german(scratch, {gpuwb_program(), "run", "gemm", "-d", "opencl:0", "--set", "m=0.125k", "--set",
-                            "layout=nn", "--set", "type=FP32", "-o", file});
+                            "layout=nn", "--set", "type=FP32", "--deadline", "280", "-o", file});
     ASSERT_EQ(ran.ending, "exit code 0") << ran.err;
     const Result result = load_session(file).results.at(0);
     EXPECT_EQ(result.status, Status::ok);
