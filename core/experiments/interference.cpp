@@ -75,7 +75,7 @@ Measurement measure(const Params& params, Bench& bench) {
 View view_of(const char* title, LoadKind load, const std::string& what) {
     return {.title = title,
             .caption = "Time per operation beside " + what +
-                       ", over the time alone. A black line is the 95% interval; a pale bar's crosses 1×, so "
+                       ", over the time alone. A thin line is the 95% interval; a pale bar's crosses 1×, so "
                        "it shows no effect.",
             .kind = ViewKind::bars,
             .subject = {.metrics = {"slowdown"}, .filter = {{"load", {std::string(name_of(load))}}}},

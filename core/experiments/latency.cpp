@@ -110,7 +110,7 @@ std::vector<View> views() {
          .log_y = true},
         {.title = "Ways",
          .question = "Which way of launching is fastest?",
-         .caption = "The round trip of the same kernel, launched and waited for in different ways. A black "
+         .caption = "The round trip of the same kernel, launched and waited for in different ways. A thin "
                     "line spans 80% of the samples.",
          .kind = ViewKind::bars,
          .subject = smallest({"round_trip"}, ways())},
