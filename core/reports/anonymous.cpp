@@ -1,6 +1,7 @@
 #include "core/reports/anonymous.hpp"
 
 #include "core/diagnosis/desktop.hpp"
+#include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 #include "core/system/files.hpp"
 
@@ -31,13 +32,17 @@ bool is_ip_address(std::string_view word) {
 }
 
 bool is_private_path(std::string_view word) {
-    word = word.substr(word.find(":/") == std::string::npos ? 0 : word.find(":/") + 1);
     constexpr auto of_the_system =
         std::to_array<std::string_view>({"/sys/", "/proc/", "/dev/", "/usr/", "/lib/", "/lib64/", "/etc/"});
     const bool path =
         word.size() > 1 && (word.starts_with('/') || word.starts_with("./") || word.starts_with("../") ||
                             (word.starts_with('~') && word.find('/') != std::string::npos));
     return path && std::ranges::none_of(of_the_system, [&](auto folder) { return word.starts_with(folder); });
+}
+
+/// A word can be a search path, or a host and a path.
+bool has_private_path(std::string_view word) {
+    return std::ranges::any_of(split(word, ':'), is_private_path);
 }
 
 std::string without_uuids(std::string_view text) {
@@ -57,7 +62,7 @@ std::string without_places(std::string_view text) {
         const std::string_view word = text.substr(0, std::max<std::size_t>(1, text.find_first_of(word_ends)));
         const auto at = word.find('@');
         const bool login = at != std::string::npos && at > 0 && at + 1 < word.size();
-        const std::string_view stand_in = is_private_path(word)          ? "PATH"
+        const std::string_view stand_in = has_private_path(word)         ? "PATH"
                                           : login || is_ip_address(word) ? "ADDRESS"
                                                                          : "";
         clear += stand_in.empty() ? word : stand_in;
@@ -109,6 +114,17 @@ void for_process_names(AnySession& session, Visit visit) {
     }
 }
 
+/// The last words of ssh or a launcher can name hosts that the session does not know of.
+void drop_words_of_link(std::string& reason) {
+    const auto ended = std::min(reason.find("ssh ended ("), reason.find("launcher ended ("));
+    reason = reason.substr(0, reason.find("; it last printed: ", ended));
+}
+
+/// "host 2", for the second of those names.
+std::string numbered(std::string_view kind, const std::vector<std::string>& names, const std::string& name) {
+    return fmt::format("{} {}", kind, std::ranges::find(names, name) - names.begin() + 1);
+}
+
 void clear_methods(std::vector<Result>& results) {
     for (Result& result : results) {
         if (result.measurement) {
@@ -136,10 +152,10 @@ void Anonymiser::learn_host(const std::string& name) {
 
 void Anonymiser::learn_process(const std::string& name) {
     if (!name.empty() && !processes_.contains(name)) {
-        const std::string stand_in =
-            fmt::format("{} {}", draws_desktop(name) ? unnamed_desktop : "program", processes_.size() + 1);
-        processes_[name] = stand_in;
-        learn_name(name, stand_in);
+        const std::string_view kind = draws_desktop(name) ? unnamed_desktop : "program";
+        const std::size_t number = processes_.size() + 1;
+        processes_[name] = fmt::format("{} {}", kind, number);
+        learn_name(name, fmt::format("{}-{}", kind, number)); // a space would end a path that holds the name
     }
 }
 
@@ -157,6 +173,11 @@ void Anonymiser::learn_users(std::string_view text) {
 
 void Anonymiser::learn(const Session& session) {
     learn_host(session.host.name);
+    add_once(hosts_, session.host.name);
+    for (const DeviceInfo& device : session.devices) {
+        add_once(uuids_, device.uuid.value_or(""));
+    }
+    ++sessions_;
     std::string destination = session.request.host;
     destination.erase(0, destination.starts_with("ssh://") ? 6 : 0);
     if (const auto at = destination.rfind('@'); at != std::string::npos) {
@@ -208,12 +229,16 @@ std::string Anonymiser::text(std::string_view text) const {
 }
 
 Session Anonymiser::session(Session session) const {
-    for_free_text(session, [&](std::string& words) { words = text(words); });
+    for_free_text(session, [&](std::string& words) {
+        drop_words_of_link(words);
+        words = text(words);
+    });
     for_process_names(session, [&](std::string& name) {
         const auto found = processes_.find(name);
         name = found != processes_.end() ? found->second : "";
     });
-    session.host.name.clear();
+    // A comparison must still tell one machine from two, and pair each card with itself.
+    session.host.name = hosts_.size() > 1 ? numbered("host", hosts_, session.host.name) : "";
     session.request.host = session.request.host.empty() ? "" : "HOST";
     session.request.via = session.request.via.empty() ? "" : "LAUNCHER";
     if (session.watch && !session.watch->command.empty()) {
@@ -221,7 +246,8 @@ Session Anonymiser::session(Session session) const {
     }
     // A host may be called "debian" or "h100", so names are not looked for in what describes the hardware.
     for (DeviceInfo& device : session.devices) {
-        device.uuid.reset();
+        device.uuid = device.uuid && sessions_ > 1 ? std::optional(numbered("card", uuids_, *device.uuid))
+                                                   : std::nullopt;
         device.name = without_uuids(device.name);
         device.driver = without_uuids(device.driver);
     }

@@ -25,6 +25,9 @@ private:
     void learn_users(std::string_view text);
     [[nodiscard]] std::string without_names(std::string_view text) const;
 
+    std::size_t sessions_ = 0;
+    std::vector<std::string> hosts_;
+    std::vector<std::string> uuids_;
     std::map<std::string, std::string, std::less<>> processes_;
     std::map<std::string, std::string, std::less<>> stand_ins_; ///< By the name in lower case.
     std::set<std::size_t, std::greater<>> lengths_;             ///< Of those names.

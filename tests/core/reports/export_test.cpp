@@ -208,6 +208,25 @@ TEST(Anonymous, KeepsFiguresFindingsAndWhatNamesNobody) {
     EXPECT_EQ(clear.problems.at(0).reason, "cannot open PATH: denied to USER");
 }
 
+TEST(Anonymous, LeavesNoPartOfAPathOrOfALostLinksLastWords) {
+    Session session = private_session();
+    session.notes = "/data/indexer/acme/a.py PATH=/data/acme/lib:/usr/lib /usr/lib/a:/lib/x";
+    session.results.at(1).reason = "lost: ssh ended (exit code 255); it last printed: login.acme.edu closed";
+    session.reruns.at(0).replaced.at(0).reason = "Aborted; it last printed: bad heap";
+    const Session clear = anonymised(session);
+    EXPECT_EQ(clear.notes, "PATH PATH=PATH /usr/lib/a:/lib/x");
+    EXPECT_EQ(clear.results.at(1).reason, "lost: ssh ended (exit code 255)");
+    EXPECT_EQ(clear.reruns.at(0).replaced.at(0).reason, "Aborted; it last printed: bad heap");
+}
+
+TEST(Anonymous, AComparisonStillTellsTwoMachinesApart) {
+    Session other = private_session();
+    other.host.name = "tulip8";
+    const std::string text =
+        exported({.sessions = {named(private_session()), named(other)}, .anonymous = true}, "md");
+    EXPECT_THAT(text, AllOf(HasSubstr("host 1"), HasSubstr("host 2"), Not(HasSubstr("tulip8"))));
+}
+
 TEST(Reports, ACopyTakesANewTitleAndKeepsTheRest) {
     Session session = full_session();
     session.notes = "kept";
