@@ -70,7 +70,7 @@ Evidence gather(const Session& session, const CardStretches& card) {
 
 std::vector<GpuClient> clients_during(const Session& session, const CardStretches& card,
                                       std::vector<Span> spans) {
-    return gpu_average(session.telemetry, card.card, merged(std::move(spans))).value_or(GpuSample{}).others;
+    return clients_while_listed(session.telemetry, card.card, merged(std::move(spans)));
 }
 
 std::string names_of(const std::vector<GpuClient>& clients) {

@@ -50,7 +50,7 @@ std::optional<double> mean_of(const Weighted<Sample>& samples, Field field) {
     return mean.get();
 }
 
-/// Samples from before the first look at the programs have none, and so do not count.
+/// A busy sample from before the first look at the programs has none, and so does not count.
 std::vector<ProgramLoad> programs_of(const Weighted<HostSample>& samples) {
     std::map<std::string, ProgramLoad> totals;
     double all_s = 0;
@@ -59,7 +59,7 @@ std::vector<ProgramLoad> programs_of(const Weighted<HostSample>& samples) {
             totals[program.name].cores += seconds * program.cores;
             totals[program.name].disk_bytes_per_second += seconds * program.disk_bytes_per_second;
         }
-        all_s += totals.empty() ? 0 : seconds;
+        all_s += totals.empty() && worth_naming(*sample) ? 0 : seconds;
     }
     std::vector<ProgramLoad> programs;
     programs.reserve(totals.size());
@@ -70,8 +70,19 @@ std::vector<ProgramLoad> programs_of(const Weighted<HostSample>& samples) {
     return programs;
 }
 
-std::vector<GpuClient> clients_of(const Weighted<GpuSample>& samples) {
+Weighted<GpuSample> weigh_card(const Telemetry& telemetry, const std::string& card,
+                               const std::vector<Span>& spans) {
+    Weighted<GpuSample> samples = weigh(telemetry.gpu, spans);
+    std::erase_if(samples, [&](const auto& entry) { return entry.first->card != card; });
+    return samples;
+}
+
+enum class Absence { left_out, counts_as_idle };
+
+std::vector<GpuClient> clients_of(const Weighted<GpuSample>& samples, Absence absence) {
     std::map<std::string, Mean> shares;
+    std::map<std::string, double> listed_s;
+    double all_s = 0;
     for (const auto& [sample, seconds] : samples) {
         std::map<std::string, std::optional<double>> now;
         for (const GpuClient& client : sample->others) {
@@ -80,18 +91,31 @@ std::vector<GpuClient> clients_of(const Weighted<GpuSample>& samples) {
         }
         for (const auto& [name, share] : now) {
             shares[name].add(share, seconds);
+            listed_s[name] += seconds;
         }
+        all_s += seconds;
     }
     std::vector<GpuClient> clients;
     clients.reserve(shares.size());
-    for (const auto& [name, share] : shares) {
-        clients.push_back({name, share.get()});
+    for (const auto& [name, mean] : shares) {
+        std::optional<double> share = mean.get();
+        if (share && absence == Absence::counts_as_idle) {
+            *share *= listed_s[name] / all_s;
+        }
+        clients.push_back({name, share});
     }
     std::ranges::stable_sort(clients, std::greater{}, &GpuClient::busy_share);
     return clients;
 }
 
 } // namespace
+
+bool worth_naming(const HostSample& sample) {
+    constexpr double least_cores = 0.4;
+    constexpr double least_disk_share = 0.2;
+    return sample.other_cores >= least_cores ||
+           (sample.disk_busy_share >= least_disk_share && sample.other_disk_bytes_per_second > 0);
+}
 
 std::optional<HostSample> host_average(const Telemetry& telemetry, const std::vector<Span>& spans) {
     const Weighted<HostSample> samples = weigh(telemetry.host, spans);
@@ -120,14 +144,13 @@ std::optional<HostSample> host_average(const Telemetry& telemetry, const std::ve
 
 std::optional<GpuSample> gpu_average(const Telemetry& telemetry, const std::string& card,
                                      const std::vector<Span>& spans) {
-    Weighted<GpuSample> samples = weigh(telemetry.gpu, spans);
-    std::erase_if(samples, [&](const auto& entry) { return entry.first->card != card; });
+    const Weighted<GpuSample> samples = weigh_card(telemetry, card, spans);
     if (samples.empty()) {
         return std::nullopt;
     }
     GpuSample average = *samples.back().first;
     average.span = {};
-    average.others = clients_of(samples);
+    average.others = clients_of(samples, Absence::counts_as_idle);
     for (const auto field : {&GpuSample::core_clock_mhz, &GpuSample::memory_clock_mhz, &GpuSample::power_w,
                              &GpuSample::temperature_c, &GpuSample::busy_share}) {
         average.*field = mean_of(samples, field);
@@ -144,6 +167,11 @@ std::optional<GpuSample> gpu_average(const Telemetry& telemetry, const std::stri
         }
     }
     return average;
+}
+
+std::vector<GpuClient> clients_while_listed(const Telemetry& telemetry, const std::string& card,
+                                            const std::vector<Span>& spans) {
+    return clients_of(weigh_card(telemetry, card, spans), Absence::left_out);
 }
 
 } // namespace gpuwb

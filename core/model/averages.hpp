@@ -6,6 +6,9 @@
 // `spans` are in order and do not overlap.
 namespace gpuwb {
 
+/// Whether the host was busy enough for the sensor to look for the programs behind it.
+bool worth_naming(const HostSample& sample);
+
 /// The sample's span starts at 0 and is as long as the time that has readings. Programs are the busiest
 /// first.
 std::optional<HostSample> host_average(const Telemetry& telemetry, const std::vector<Span>& spans);
@@ -14,5 +17,9 @@ std::optional<HostSample> host_average(const Telemetry& telemetry, const std::ve
 /// are the latest reading's.
 std::optional<GpuSample> gpu_average(const Telemetry& telemetry, const std::string& card,
                                      const std::vector<Span>& spans);
+
+/// The card's other processes, each with its mean share over only the time for which it was listed.
+std::vector<GpuClient> clients_while_listed(const Telemetry& telemetry, const std::string& card,
+                                            const std::vector<Span>& spans);
 
 } // namespace gpuwb

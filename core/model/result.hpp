@@ -42,7 +42,7 @@ struct Metric {
     std::string id;
     Unit unit = Unit::seconds;
     std::vector<double> samples; ///< In the order taken; never empty, and each finite and positive.
-    std::uint64_t invalid = 0;   ///< Readings left out because the timer gave zero or less.
+    std::uint64_t invalid = 0;   ///< Readings left out as impossible.
     Summary summary;             ///< Derived from `samples`; not stored.
     /// For a series over time: when each sample ended, from the start of the load. Otherwise empty.
     std::vector<double> times_s;

@@ -1,14 +1,13 @@
 #include "core/telemetry/host_sensor.hpp"
 
+#include "core/model/averages.hpp"
+
 #include <utility>
 
 namespace gpuwb {
 namespace {
 
 using proc::growth;
-
-constexpr double cores_worth_naming = 0.4;
-constexpr double disk_share_worth_naming = 0.2;
 
 /// From a file of /proc/pressure, whose first line is about "some" tasks.
 std::optional<std::uint64_t> stalled_us(const std::filesystem::path& file) {
@@ -87,8 +86,7 @@ std::optional<HostSample> HostSensor::read(double now_s) {
                       .stolen_cores = growth(before.cpu->stolen_ticks, last_.cpu->stolen_ticks) / ticks};
     add_waits(sample, before);
     disks_.read(sample, last_.own.disk);
-    if (sample.other_cores >= cores_worth_naming ||
-        (sample.disk_busy_share >= disk_share_worth_naming && sample.other_disk_bytes_per_second > 0)) {
+    if (worth_naming(sample)) {
         sample.programs = programs_.read(*own_, now_s);
     } else {
         programs_.rest();
