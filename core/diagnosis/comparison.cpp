@@ -75,7 +75,6 @@ bool timed_on_device(const Point& point) {
 double run_to_run(const Observation& seen) {
     const Point& point = seen.result->point;
     const std::string mode = choice_if_any(point.params, "mode");
-    const bool cuda = seen.device != nullptr && seen.device->api == "CUDA";
     // Few samples, each of which depends on what the system had cached or put to sleep.
     const bool from_rest = mode == "cold" || mode == "first-use" || mode == "blocking" ||
                            choice_if_any(point.params, "phase") == "idle" || point.test == "interference";
@@ -87,17 +86,21 @@ double run_to_run(const Observation& seen) {
             seen.metric->unit == Unit::flop_per_joule || mode == "crossover" || mode == "chase";
         return from_rest || arithmetic ? 2.5 : 1.5;
     }
+    // The driver stages these with a copy on one core, whose speed depends on where thread and pages landed.
+    if (choice_if_any(point.params, "memory") == "pageable" || mode == "crossover") {
+        return 3;
+    }
     if (from_rest) {
-        return mode == "cold" ? 2 : 1.5;
+        return point.test == "interference" ? 1.5 : 2.5;
     }
     // Large products reach the power cap sooner or later, and a chase at a cache's edge hits it or not.
     if (mode == "chase" || point.test == "power" || (point.test == "gemm" && work_of(seen) >= 2e10)) {
         return 1.10;
     }
     if (!timed_on_device(point)) {
-        return cuda ? 1.12 : 1.30;
+        return 1.30;
     }
-    return !cuda && operation_s(seen) < 10e-6 ? 1.08 : 1.03;
+    return operation_s(seen) < 20e-6 ? 1.08 : 1.03;
 }
 
 double allowance_of(const Observation& seen) {
@@ -246,12 +249,14 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
     Judgement judgement{.change = change_of(sampled, allowance),
                         .speed = speed,
                         .disturbed = !baseline.disturbances.empty() || !other.disturbances.empty()};
+    const bool too_few =
+        std::min(baseline.metric->samples.size(), other.metric->samples.size()) < least_samples;
     if (judgement.disturbed) {
-        if (!stands_despite_disturbance(judgement.change, speed, baseline, other)) {
+        if (too_few || !stands_despite_disturbance(judgement.change, speed, baseline, other)) {
             judgement.change = Change::inconclusive;
         }
         judgement.reason = disturbance_text(baseline, other);
-    } else if (std::min(baseline.metric->samples.size(), other.metric->samples.size()) < least_samples) {
+    } else if (too_few) {
         judgement.change = Change::inconclusive;
         judgement.reason = "too few samples";
     } else if (judgement.change == Change::inconclusive) {

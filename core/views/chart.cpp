@@ -52,14 +52,6 @@ std::vector<std::vector<const Point*>> points_of(const std::vector<Layer>& layer
     return points;
 }
 
-std::vector<Layer> layers_of(const Session& session, const Diagnosis& diagnosis) {
-    std::vector<Layer> layers;
-    for (const std::string& id : measured_devices(session)) {
-        layers.push_back({&session, &diagnosis, id, session.label_of(id), device_number(session, id)});
-    }
-    return layers;
-}
-
 /// The samples that a line over time needs: of a long series, the lowest and the highest of each stretch.
 std::vector<std::size_t> outline_of(const Metric& metric) {
     constexpr std::size_t most_stretches = 1000;
@@ -357,6 +349,14 @@ private:
 };
 
 } // namespace
+
+std::vector<Layer> layers_of(const Session& session, const Diagnosis& diagnosis) {
+    std::vector<Layer> layers;
+    for (const std::string& id : measured_devices(session)) {
+        layers.push_back({&session, &diagnosis, id, session.label_of(id), device_number(session, id)});
+    }
+    return layers;
+}
 
 Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,
                  const View& view) {

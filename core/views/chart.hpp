@@ -68,6 +68,9 @@ struct Layer {
     bool baseline = false;
 };
 
+/// One for each measured device.
+std::vector<Layer> layers_of(const Session& session, const Diagnosis& diagnosis);
+
 Chart make_chart(const std::vector<Layer>& layers, const Experiment& experiment, const View& view);
 
 /// The view's caption, and what this chart's bands, hollow marks and pale series mean.

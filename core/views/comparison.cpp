@@ -268,10 +268,28 @@ Pairing pair_up(const std::vector<Side>& sides, std::size_t baseline, std::size_
             }
         }
     }
-    if (same_model(sides[baseline], sides[other]) && sides[other].info()->kind == DeviceKind::cpu) {
+    const auto is_cpu = [](const Side& side) {
+        return side.info() != nullptr && side.info()->kind == DeviceKind::cpu;
+    };
+    if (is_cpu(sides[baseline]) && is_cpu(sides[other])) {
         doubt_lone_changes(pairing);
     }
     return pairing;
+}
+
+/// Colours were given to all of the sessions' devices, of which these may be a few.
+void keep_colours_apart(std::vector<Side>& sides) {
+    constexpr std::size_t palette_size = 6;
+    std::set<std::size_t> taken;
+    for (const Side& side : sides) {
+        taken.insert(side.colour);
+    }
+    for (Side& side : sides) {
+        if (side.colour >= palette_size) {
+            taken.erase(side.colour);
+            side.colour = take_colour(taken);
+        }
+    }
 }
 
 constexpr int like_from = 24;
@@ -335,6 +353,7 @@ bool same_model(const Side& a, const Side& b) {
 }
 
 Comparison compare(std::vector<Side> sides) {
+    keep_colours_apart(sides);
     Comparison comparison{std::move(sides)};
     const std::vector<Side>& all = comparison.sides;
     std::set<std::size_t> sources;

@@ -300,25 +300,28 @@ std::string verdict(const Comparison& comparison) {
     if (comparison.pairings.empty()) {
         return "There is nothing to compare: it takes two measured devices.";
     }
-    const std::size_t regressions = comparison.regressions();
     std::string counts = comparison.compared() == 0
                              ? "No point was measured on both sides."
                              : fmt::format("Of {} compared, {}.", counted(comparison.compared(), "point"),
                                            counts_of(comparison));
-    const bool one_model = std::ranges::all_of(comparison.pairings, [&](const Pairing& pairing) {
+    std::size_t repeats = 0; // pairings of one model, measured twice
+    std::size_t regressions = 0;
+    std::size_t disturbed = 0;
+    for (const Pairing& pairing : comparison.pairings) {
         const Side& baseline = comparison.sides[pairing.baseline];
         const Side& other = comparison.sides[pairing.other];
-        return same_model(baseline, other) && baseline.source != other.source;
-    });
-    if (!one_model) {
-        std::size_t disturbed = 0;
-        for (const Pairing& pairing : comparison.pairings) {
-            disturbed += count_points(pairing, is_disturbed);
+        if (same_model(baseline, other) && baseline.source != other.source) {
+            ++repeats;
+            regressions += pairing.regressions();
         }
+        disturbed += count_points(pairing, is_disturbed);
+    }
+    if (regressions == 0 && repeats < comparison.pairings.size()) {
         return largest_difference(comparison) + counts +
                (disturbed == 0
                     ? ""
-                    : fmt::format(" {} {} disturbed.", disturbed, disturbed == 1 ? "was" : "were"));
+                    : fmt::format(" {} {} disturbed.", disturbed, disturbed == 1 ? "was" : "were")) +
+               (repeats == 0 ? "" : what_was_left_out(comparison));
     }
     if (regressions > 0) {
         return fmt::format("{} regressed. {}{}", counted(regressions, "point"), counts,

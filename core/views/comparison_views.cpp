@@ -71,31 +71,6 @@ std::vector<Column> columns_of(const char* subject, const std::string& baseline,
     return {{subject}, {baseline, true}, {other, true}, {"Change", true}, {"Notes"}};
 }
 
-template <class Wanted>
-Table table_over_pairings(const Comparison& comparison, std::vector<Contrast> Pairing::* contrasts,
-                          const char* subject, Wanted wanted) {
-    const bool one = comparison.pairings.size() == 1;
-    Table table{.columns = one ? columns_of(subject, comparison.sides[comparison.pairings[0].baseline].label,
-                                            comparison.sides[comparison.pairings[0].other].label)
-                               : columns_of(subject, "Baseline", "Measured")};
-    if (!one) {
-        table.columns.insert(table.columns.begin(), {"Devices"});
-    }
-    for (const Pairing& pairing : comparison.pairings) {
-        for (const Contrast& contrast : pairing.*contrasts) {
-            if (!wanted(contrast)) {
-                continue;
-            }
-            std::vector<Cell>& row = table.rows.emplace_back(row_of(contrast));
-            if (!one) {
-                row.insert(row.begin(),
-                           {pairing_text(comparison, pairing), {}, contrast.judgement.disturbed});
-            }
-        }
-    }
-    return table;
-}
-
 } // namespace
 
 Table differences_table(const Comparison& comparison) {
@@ -114,15 +89,27 @@ Table conditions_table(const Comparison& comparison) {
     return traits_table(comparison, all_sides(comparison), Traits::all);
 }
 
-Table headlines_table(const Comparison& comparison) {
-    return table_over_pairings(comparison, &Pairing::headlines, "Figure",
-                               [](const Contrast&) { return true; });
-}
-
 Table points_table(const Comparison& comparison, const std::string& test) {
-    return table_over_pairings(comparison, &Pairing::points, "Point", [&](const Contrast& point) {
-        return point.test == test && point.baseline && point.other;
-    });
+    const bool one = comparison.pairings.size() == 1;
+    Table table{.columns = one ? columns_of("Point", comparison.sides[comparison.pairings[0].baseline].label,
+                                            comparison.sides[comparison.pairings[0].other].label)
+                               : columns_of("Point", "Baseline", "Measured")};
+    if (!one) {
+        table.columns.insert(table.columns.begin(), {"Devices"});
+    }
+    for (const Pairing& pairing : comparison.pairings) {
+        for (const Contrast& contrast : pairing.points) {
+            if (contrast.test != test || !contrast.baseline || !contrast.other) {
+                continue;
+            }
+            std::vector<Cell>& row = table.rows.emplace_back(row_of(contrast));
+            if (!one) {
+                row.insert(row.begin(),
+                           {pairing_text(comparison, pairing), {}, contrast.judgement.disturbed});
+            }
+        }
+    }
+    return table;
 }
 
 Table contrasts_table(const Comparison& comparison, const Pairing& pairing,
@@ -184,13 +171,17 @@ Chart ratio_chart(const Comparison& comparison) {
     return chart;
 }
 
-Chart make_chart(const Comparison& comparison, const Experiment& experiment, const View& view) {
+std::vector<Layer> layers_of(const Comparison& comparison) {
     std::vector<Layer> layers;
     layers.reserve(comparison.sides.size());
     for (const Side& side : comparison.sides) {
         layers.push_back({side.session.get(), side.diagnosis.get(), side.device, side.label, side.colour});
     }
-    return make_chart(layers, experiment, view);
+    return layers;
+}
+
+Chart make_chart(const Comparison& comparison, const Experiment& experiment, const View& view) {
+    return make_chart(layers_of(comparison), experiment, view);
 }
 
 } // namespace gpuwb

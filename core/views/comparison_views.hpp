@@ -16,9 +16,7 @@ Table likenesses_table(const Comparison& comparison);
 /// Every trait that is known.
 Table conditions_table(const Comparison& comparison);
 
-/// With several pairings, these start with a column that names them.
-Table headlines_table(const Comparison& comparison);
-/// The points that both sides of a pairing have.
+/// The points that both sides of a pairing have. With several pairings, a first column names them.
 Table points_table(const Comparison& comparison, const std::string& test);
 
 /// For some of one pairing's headlines or points. Points are given with their test.
@@ -33,6 +31,8 @@ Chart ratio_chart(const Comparison& comparison);
 constexpr const char* ratio_caption = "Right of the dashed line is faster than the baseline. A thin line "
                                       "spans what noise and run-to-run variation "
                                       "allow; a pale bar's crosses 1×. Hollow bars were disturbed.";
+
+std::vector<Layer> layers_of(const Comparison& comparison);
 
 /// Every side's curves in one chart.
 Chart make_chart(const Comparison& comparison, const Experiment& experiment, const View& view);

@@ -4,6 +4,7 @@
 #include "core/model/text.hpp"
 #include "core/views/chart.hpp"
 #include "core/views/comparison_text.hpp"
+#include "core/views/comparison_views.hpp"
 #include "core/views/headlines.hpp"
 #include "core/views/selection.hpp"
 
@@ -11,23 +12,6 @@
 
 namespace gpuwb {
 namespace {
-
-std::vector<Layer> layers_of(const Session& session, const Diagnosis& diagnosis) {
-    std::vector<Layer> layers;
-    for (const std::string& device : measured_devices(session)) {
-        layers.push_back({&session, &diagnosis, device, session.label_of(device)});
-    }
-    return layers;
-}
-
-std::vector<Layer> layers_of(const Comparison& comparison) {
-    std::vector<Layer> layers;
-    layers.reserve(comparison.sides.size());
-    for (const Side& side : comparison.sides) {
-        layers.push_back({side.session.get(), side.diagnosis.get(), side.device, side.label});
-    }
-    return layers;
-}
 
 std::vector<std::size_t> results_of(const Layer& layer, const Experiment& experiment,
                                     const Subject& subject) {

@@ -74,11 +74,19 @@ std::vector<std::string> pairings_of(const Comparison& comparison) {
 TEST(Comparison, TheWidestSpreadsSeenBetweenQuietRunsAreNoChange) {
     const Point large_gemm{"gemm", "cuda:0", {{"m", 4096U}, {"n", 4096U}, {"k", 4096U}}};
     const std::vector<std::tuple<Point, double, double>> spreads{
-        {device_read("cuda:0"), 3e12, 1.02},        {large_gemm, 6e14, 1.08},
-        {device_read("opencl:0", mib), 2e11, 1.06}, {launch("cuda:0"), 8e-6, 1.09},
-        {upload("cuda:0", gib), 5e10, 1.09},        {launch("opencl:0"), 1e-5, 1.23},
-        {upload("opencl:0", gib), 5e10, 1.23},      {{"gemm", "opencl:1", large_gemm.params}, 5.7e9, 2.2},
-        {launch("opencl:1"), 30e-6, 80.0 / 30},     {upload("opencl:1", 4 * kib), 4096 / 80e-6, 80.0 / 30}};
+        {device_read("cuda:0"), 3e12, 1.02},
+        {large_gemm, 6e14, 1.08},
+        {device_read("opencl:0", mib), 2e11, 1.06},
+        {launch("cuda:0"), 8e-6, 1.09},
+        {upload("cuda:0", gib), 5e10, 1.09},
+        {launch("opencl:0"), 1e-5, 1.23},
+        {upload("opencl:0", gib), 5e10, 1.23},
+        {{"gemm", "opencl:1", large_gemm.params}, 5.7e9, 2.2},
+        {device_read("cuda:0", mib), 6.66e11, 1.055},
+        {upload("cuda:0", 16 * mib, "pageable"), 4e9, 9.9 / 4},
+        {{"latency", "cuda:0", {{"mode", "blocking"}, {"size", 4 * kib}}}, 25e-6, 51.0 / 25},
+        {launch("opencl:1"), 30e-6, 80.0 / 30},
+        {upload("opencl:1", 4 * kib), 4096 / 80e-6, 80.0 / 30}};
     for (const auto& [point, median, spread] : spreads) {
         SCOPED_TRACE(point.test + " on " + point.device);
         const auto no_change = testing::AnyOf(Change::same, Change::inconclusive);
@@ -92,7 +100,7 @@ TEST(Comparison, FindsRealChangesInEachMetricsOwnDirection) {
     EXPECT_EQ(change_at(device_read("cuda:0"), 3e12, 2.8e12), Change::slower);
     EXPECT_EQ(change_at(device_read("cuda:0"), 2.8e12, 3e12), Change::faster);
     EXPECT_EQ(change_at(device_read("cuda:0"), 3e12, 2.88e12), Change::same); // certain, but too small
-    EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 10e-6), Change::slower);
+    EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 11e-6), Change::slower);
     EXPECT_EQ(change_at(launch("opencl:1"), 30e-6, 80e-6), Change::inconclusive);
     EXPECT_EQ(change_at(device_read("opencl:1"), 2e10, 1e10), Change::slower);
 
@@ -227,6 +235,30 @@ TEST(Comparison, UnknownTestsMetricsAndDevicesAreJudgedByTheirUnits) {
               Change::not_comparable);
     EXPECT_EQ(judged(future(1e-300, "a", Unit::seconds), future(1e300, "a", Unit::seconds)).change,
               Change::not_comparable);
+}
+
+TEST(Comparison, ACardsRegressionIsNamedThoughTheCpuBesideItChanged) {
+    Session before = one(device_read("cuda:0"), 3e12);
+    Session after = one(device_read("cuda:0"), 2e12);
+    add_result(before, device_read("opencl:1"), 2e10);
+    add_result(after, device_read("opencl:1"), 2e10);
+    after.devices.at(2).name = "another CPU";
+    EXPECT_THAT(verdict(compared({before, after})), testing::StartsWith("1 point regressed."));
+}
+
+TEST(Comparison, TwoSamplesDecideNothingEvenIfTheyWonInSpiteOfLoad) {
+    Session faster = disturbed(one(launch("cuda:0"), 5e-6));
+    EXPECT_EQ(judged(one(launch("cuda:0"), 2e-5), faster).change, Change::faster);
+    set_samples(faster, {5e-6, 5e-6});
+    EXPECT_EQ(judged(one(launch("cuda:0"), 2e-5), faster).change, Change::inconclusive);
+}
+
+TEST(Comparison, AFewSidesOfManyGetColoursOfTheirOwn) {
+    const std::vector<NamedSession> many(8, {std::make_shared<const Session>(one(launch("cuda:0"), 1e-5))});
+    const std::vector<Side> all = sides_of(many);
+    const Comparison few = compare({all[0], all[6], all[1]});
+    EXPECT_THAT(few.sides, ElementsAre(testing::Field(&Side::colour, 0), testing::Field(&Side::colour, 2),
+                                       testing::Field(&Side::colour, 1)));
 }
 
 TEST(Comparison, PairsEachDeviceWithItsLike) {
