@@ -120,6 +120,9 @@ int rerun(const std::string& file, const Options& options) {
         throw InputError(fmt::format("the session is from {}; say how to reach it with --host or --via",
                                      earlier.host.name));
     }
+    if (remotes == 0 && !earlier.request.via.empty()) { // it may have chosen cores, memory or a container
+        throw InputError("the session was measured with --via; give the same command again");
+    }
     const std::vector<std::size_t> disturbed = diagnose(earlier).disturbed();
     // Before any login or queue.
     if (const auto obstacle = rerun_obstacle(earlier, disturbed, {earlier.devices}, earlier.host.name)) {

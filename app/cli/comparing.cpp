@@ -14,8 +14,6 @@
 
 #include <fmt/core.h>
 
-#include <iostream>
-
 namespace gpuwb::cli {
 namespace {
 
@@ -114,10 +112,7 @@ std::string comparison_output(const std::vector<NamedSession>& sessions, bool js
 
 int compare_files(const Selection& selection, bool json, bool fail_on_regression) {
     const Comparison comparison = compare(chosen_sides(selection, load_all(selection.files)));
-    if (!(std::cout << (json ? comparison_json(comparison) : comparison_text(comparison)) << '\n'
-                    << std::flush)) {
-        throw InputError("cannot write to standard output");
-    }
+    print(json ? comparison_json(comparison) : comparison_text(comparison));
     if (fail_on_regression && comparison.regressions() > 0) {
         return exit_point_failed;
     }

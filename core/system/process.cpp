@@ -127,7 +127,7 @@ bool ends_within(int pid, std::chrono::milliseconds patience) {
 } // namespace
 
 Process::Process(const std::vector<std::string>& command, std::string input, Kind kind)
-    : kind_(kind), unsent_(std::move(input)) {
+    : kind_(kind), input_text_(std::move(input)) {
     std::array streams{make_link(), make_link(), make_link()};
     pid_ = kind == Kind::launcher ? spawn_launcher(command, streams) : spawn(command, streams);
     input_ = std::move(streams[0].ours);
@@ -153,18 +153,19 @@ std::string Process::last_words() const {
 }
 
 void Process::exchange(std::chrono::milliseconds patience) {
-    std::array<pollfd, 3> waits{{{unsent_.empty() ? -1 : input_.get(), POLLOUT, 0},
+    const std::string_view unsent = std::string_view(input_text_).substr(sent_);
+    std::array<pollfd, 3> waits{{{unsent.empty() ? -1 : input_.get(), POLLOUT, 0},
                                  {output_.get(), POLLIN, 0},
                                  {errors_.get(), POLLIN, 0}}};
     if (poll(waits.data(), waits.size(), static_cast<int>(patience.count())) <= 0) {
         return;
     }
     if (waits[0].revents != 0) {
-        const long sent = ::send(input_.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (sent >= 0) {
-            unsent_.erase(0, sent);
-        } else if (errno != EAGAIN && errno != EINTR) {
-            unsent_.clear();
+        const long sent = ::send(input_.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        sent_ += std::max(sent, 0L);
+        if (sent_ == input_text_.size() || (sent < 0 && errno != EAGAIN && errno != EINTR)) {
+            std::string().swap(input_text_);
+            sent_ = 0;
         }
     }
     if (waits[1].revents != 0 && !received_.read_from(output_)) {
@@ -192,8 +193,11 @@ std::string Process::end(std::chrono::milliseconds grace) {
         return "it has not finished exiting";
     }
     int status = 0;
-    waitpid(pid, &status, 0);
+    const bool reaped_here = waitpid(pid, &status, 0) == pid; // a watch reaps every child
     exchange(0ms);
+    if (!reaped_here) {
+        return "cause unknown";
+    }
     const char* signal_name = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status)) : nullptr;
     return signal_name != nullptr ? signal_name : "exit code " + std::to_string(WEXITSTATUS(status));
 }

@@ -29,8 +29,8 @@ public:
     [[nodiscard]] int id() const { return pid_; }
 
     /// Queues more input, which goes out during `read_line`.
-    void send(std::string_view input) { unsent_ += input; }
-    [[nodiscard]] bool all_sent() const { return unsent_.empty(); }
+    void send(std::string_view input) { input_text_ += input; }
+    [[nodiscard]] bool all_sent() const { return input_text_.empty(); }
 
     /// The next line of standard output, or nothing if none came within `patience` or the output has ended.
     /// Throws std::runtime_error at a line that is too long.
@@ -55,7 +55,8 @@ private:
     Descriptor input_;
     Descriptor output_;
     Descriptor errors_;
-    std::string unsent_;
+    std::string input_text_;
+    std::size_t sent_ = 0; ///< Of that text.
     Lines received_;
     std::string error_tail_;
 };

@@ -262,7 +262,7 @@ TEST_F(ViaLauncher, ARerunUsesTheOneThatIsTypedAndNeverTheFiles) {
     session["host"]["name"] = "elsewhere";
     scratch.write("far.gpuwb", session.dump());
 
-    EXPECT_EQ(gpuwb({"rerun", scratch / "busy.gpuwb"}).ending, "exit code 0");
+    EXPECT_THAT(gpuwb({"rerun", scratch / "busy.gpuwb"}).err, HasSubstr("was measured with --via"));
     EXPECT_THAT(gpuwb({"rerun", scratch / "far.gpuwb"}).err,
                 AllOf(HasSubstr("say how to reach it"), Not(HasSubstr("launcher"))));
     EXPECT_EQ(scratch.read("launcher.log"), "started\n");
