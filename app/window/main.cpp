@@ -1,4 +1,5 @@
 #include "core/experiments/plan.hpp"
+#include "core/model/text.hpp"
 #include "ui/pages/application.hpp"
 #include "ui/pages/main_window.hpp"
 #include "ui/pages/timings.hpp"
@@ -10,6 +11,10 @@
 namespace {
 
 using gpuwb::ui::Workbench;
+
+void tell(std::string_view message) {
+    qCritical("gpu-workbench: %s", gpuwb::printable(message).c_str());
+}
 
 bool has_display(std::span<char*> arguments) {
     const auto is_set = [](const char* name) { return !qEnvironmentVariableIsEmpty(name); };
@@ -60,8 +65,10 @@ std::optional<gpuwb::Request> request_of(const QCommandLineParser& parser) {
 /// Starts the run, and then quits, as far as the options ask for either.
 void follow_options(Workbench& workbench, std::optional<gpuwb::Request> request, bool quits, int linger_ms) {
     if (quits) {
+        QObject::connect(&workbench, &Workbench::warned,
+                         [](const QString& message) { tell(message.toStdString()); });
         QObject::connect(&workbench, &Workbench::failed, [](const QString& message) {
-            qCritical("gpu-workbench: %s", qUtf8Printable(message));
+            tell(message.toStdString());
             QApplication::exit(2);
         });
     }
@@ -93,12 +100,12 @@ int main(int argc, char** argv) {
     QCommandLineParser parser;
     declare_options(parser);
     if (!parser.parse(QApplication::arguments())) {
-        qCritical("gpu-workbench: %s --help lists what it takes.", qUtf8Printable(parser.errorText()));
+        tell(parser.errorText().toStdString() + " --help lists what it takes.");
         return 2;
     }
     parser.process(application);
     if (!can_show) {
-        qCritical("gpu-workbench: there is no display; gpuwb run and gpuwb show work in a terminal");
+        tell("there is no display; gpuwb run and gpuwb show work in a terminal");
         return 2;
     }
     try {
@@ -121,7 +128,7 @@ int main(int argc, char** argv) {
         window.show();
         return QApplication::exec();
     } catch (const std::exception& error) {
-        qCritical("gpu-workbench: %s", error.what());
+        tell(error.what());
         return 2;
     }
 }

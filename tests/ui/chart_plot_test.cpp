@@ -147,8 +147,8 @@ TEST_F(Plot, ItsMenuSavesAndSaysWhenItCannot) {
         field->setText(QString::fromStdString(scratch / name));
         QTest::keyClick(field, Qt::Key_Return);
     };
-    save_as("plot");
-    EXPECT_THAT(scratch.read("plot.svg"), HasSubstr("<svg"));
+    save_as("curves");
+    EXPECT_THAT(scratch.read("curves.svg"), HasSubstr("<svg"));
     EXPECT_EQ(plot.findChild<QPushButton*>("plot-error"), nullptr);
     save_as("plot.bmp");
     EXPECT_NE(plot.findChild<QPushButton*>("plot-error"), nullptr);

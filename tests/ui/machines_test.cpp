@@ -51,6 +51,21 @@ TEST(Machines, TwoRunAtOnceIntoOneComparison) {
     EXPECT_EQ(window.workbench().setup().readiness().plans.at(0).request.via, "");
 }
 
+TEST(Machines, TheEarlierSessionNeverStandsInForOneThatDidNotStart) {
+    const Scratch scratch;
+    scratch.write("once.sh", R"(test -e "$0.used" && exit 1; : >"$0.used"; exec "$@")");
+    WindowDriver window;
+    window.start_short_run();
+    window.wait_until_idle();
+    add_launcher(window, {"sh", scratch / "once.sh"});
+    add_launcher(window, {"env"});
+    window.click("run-test");
+    window.wait_until_idle();
+    ASSERT_EQ(window.workbench().all_shown().size(), 1);
+    EXPECT_EQ(window.session().request.via, "env");
+    EXPECT_GE(window.session().count(Status::ok), 2);
+}
+
 TEST(Machines, OneThatCannotBeReachedIsExplainedAndNotAdded) {
     const Scratch scratch;
     WindowDriver window;
@@ -102,6 +117,13 @@ TEST(Window, RunsAndQuitsFromItsCommandLine) {
 
     EXPECT_THAT(run_program({program, "--run", "--test", "latnecy"}).err, HasSubstr("latnecy"));
     EXPECT_EQ(run_program({program, "--run", "-d", "cuda:99", "--quit"}).ending, "exit code 2");
+
+    const Scratch scratch;
+    const Outcome unkept =
+        run_program({"env", "XDG_DATA_HOME=/dev/null", "TMPDIR=" + scratch.path().string(), program, "--run",
+                     "--test", "latency", "--set", "mode=warm", "--set", "size=4k", "--quit"});
+    EXPECT_EQ(unkept.ending, "exit code 0");
+    EXPECT_THAT(unkept.err, HasSubstr(".gpuwb"));
 }
 
 } // namespace

@@ -24,6 +24,12 @@ TEST(ResultTableModel, GrowsInPlaceSortsOnRawValuesAndCopies) {
     EXPECT_EQ(rows_as_text(sorted, {0, 1}).toStdString(), "Size\tNotes\n2 KiB\t\n1 GiB\ta b\n");
 }
 
+TEST(ResultTableModel, NoCopiedCellIsAFormula) {
+    ResultTableModel model;
+    model.set_table({.columns = {{"=A1"}}, .rows = {{{"-1+A1"}}, {{"\"@A1"}}, {{"-3.5%"}}}});
+    EXPECT_EQ(rows_as_text(model, {0, 1, 2}).toStdString(), "'=A1\n'-1+A1\n'\"@A1\n-3.5%\n");
+}
+
 TEST(ResultTableModel, OnlyFiguresHaveBars) {
     ResultTableModel model;
     model.set_table({.columns = {{"Size", true}, {"Throughput", true}, {"±", true}},

@@ -84,6 +84,17 @@ TEST_F(TwoSessions, ABadFileAmongThemIsNamedAndTheOthersAreCompared) {
     EXPECT_THAT(window.text_in("banner"), HasSubstr("bad.gpuwb"));
 }
 
+TEST_F(TwoSessions, OneThatIsOpenedAgainIsComparedAsItIsNow) {
+    window.drop({scratch / "before.gpuwb", scratch / "after.gpuwb"});
+    window.wait_for_text("differences", "new driver");
+    save_session(uploads_at(10e9, "newest driver"), scratch / "after.gpuwb");
+    window.go_to("Overview");
+    window.drop({scratch / "after.gpuwb"});
+    window.go_to("Compare");
+    window.wait_for_text("differences", "newest driver");
+    EXPECT_THAT(window.text_in("differences"), HasSubstr("old driver"));
+}
+
 TEST_F(TwoSessions, OneIsTheBaselineBehindTheOtherAndBehindALiveRun) {
     const auto baselines = [&] {
         return std::ranges::count(chart_of(window).series, true, &Series::baseline);
@@ -175,9 +186,10 @@ TEST(History, ListsEachRunAndOffersOneThatWasCutOff) {
         killed.add(cut.results[0]);
     }
     WindowDriver window;
-    window.wait_for_text("notice", "recovered");
+    window.wait_for_text("recoveries", "recovered");
     window.start_short_run();
     window.wait_until_idle();
+    EXPECT_TRUE(window.shows("recoveries"));
     const Session measured = window.session();
     window.go_to("History");
     const auto rows = static_cast<int>(list_history().size());
@@ -191,6 +203,17 @@ TEST(History, ListsEachRunAndOffersOneThatWasCutOff) {
     window.click("open-run");
     window.wait_until_idle();
     EXPECT_THAT(window.text_in("verdict"), HasSubstr("1 point measured and verified, 1 cancelled"));
+}
+
+TEST(Window, ClosesDuringARunOnlyWhenTheRunIsKept) {
+    WindowDriver window;
+    const std::size_t kept = list_history().size();
+    window.click("run");
+    WindowDriver::wait_until([&] { return window.session().count(Status::ok) > 0; });
+    EXPECT_FALSE(window.find("run").window()->close());
+    WindowDriver::wait_until([&] { return !window.window().isVisible(); });
+    EXPECT_TRUE(window.workbench().has_own_file());
+    EXPECT_EQ(list_history().size(), kept + 1);
 }
 
 TEST(Window, HelpGivesTheVersion) {

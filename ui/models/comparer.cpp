@@ -34,7 +34,13 @@ std::shared_ptr<const Compared> carry_out(const Order& order) {
         }
     }
     if (chosen.size() >= 2) {
-        compared.comparison = compare(std::move(chosen));
+        for (const Side& side : compared.comparison.emplace(compare(std::move(chosen))).sides) {
+            for (Candidate& candidate : compared.candidates) { // comparing may have given it another colour
+                if (candidate.side.source == side.source && candidate.side.device == side.device) {
+                    candidate.side.colour = side.colour;
+                }
+            }
+        }
     }
     return std::make_shared<const Compared>(std::move(compared));
 }
@@ -60,6 +66,12 @@ Comparer::Comparer(const Workbench& workbench) : workbench_(&workbench) {
     connect(workbench_, &Workbench::session_replaced, this, [this] {
         std::erase_if(choices_, [](const auto& choice) { return choice.first.starts_with(shown_prefix); });
         shown_chosen_ = true;
+    });
+    // The session on screen is that file now, and the copy that was added may be older.
+    connect(workbench_, &Workbench::file_used, this, [this](const QString& path) {
+        if (std::erase_if(added_, [&](const auto& each) { return each.first == path; }) > 0) {
+            choose_shown();
+        }
     });
     connect(&reader_, &Errands::failed, this, &Comparer::failed);
     connect(&worker_, &Errands::failed, this, &Comparer::failed);
@@ -106,6 +118,11 @@ void Comparer::clear() {
 
 void Comparer::choose(const std::string& key, bool chosen) {
     choices_[key] = chosen;
+    outdate();
+}
+
+void Comparer::choose_shown() {
+    shown_chosen_ = true;
     outdate();
 }
 

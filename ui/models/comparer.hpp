@@ -35,12 +35,13 @@ public:
     void clear();
     [[nodiscard]] bool has_added() const { return !added_.empty(); }
     void choose(const std::string& key, bool chosen);
+    /// Undoes what `replace` did to the sessions on screen.
+    void choose_shown();
     void set_reference(const std::string& key);
 
     /// Never waits: `changed` follows if `compared` was out of date.
     void refresh();
     [[nodiscard]] const std::shared_ptr<const Compared>& compared() const { return compared_; }
-    [[nodiscard]] bool up_to_date() const { return !outdated_ && !reader_.busy() && !worker_.busy(); }
 
 Q_SIGNALS:
     /// At most once a second during a run.

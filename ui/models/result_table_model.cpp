@@ -1,10 +1,18 @@
 #include "ui/models/result_table_model.hpp"
 
+#include <QRegularExpression>
+
 namespace gpuwb::ui {
 namespace {
 
 int alignment_of(const Column& column) {
     return (Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+}
+
+/// A signed figure, such as "-3.5%", is none. A spreadsheet looks past an opening quote.
+bool could_be_formula(const QString& text) {
+    static const QRegularExpression formula(R"(^[" ]*(?![-+][\d.]+ ?[\w%/]*$)[-+=@])");
+    return formula.match(text).hasMatch();
 }
 
 } // namespace
@@ -86,7 +94,9 @@ QString rows_as_text(const QAbstractItemModel& model, const std::vector<int>& ro
     QString text;
     const auto add_line = [&](auto cell) {
         for (int column = 0; column < model.columnCount(); ++column) {
-            text += cell(column).toString().simplified() + (column + 1 < model.columnCount() ? '\t' : '\n');
+            const QString words = cell(column).toString().simplified();
+            text += (could_be_formula(words) ? "'" : "") + words +
+                    (column + 1 < model.columnCount() ? '\t' : '\n');
         }
     };
     add_line([&](int column) { return model.headerData(column, Qt::Horizontal); });

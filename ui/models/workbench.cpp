@@ -78,6 +78,13 @@ void Workbench::run_plans(const std::vector<Plan>& plans) {
     }
     shown_.resize(1);
     shown_.resize(plans.size());
+    if (plans.size() > 1) { // the first machine may wait in a queue while the others report
+        replace_file({});
+        shown_.front() = {};
+        new_results_ = true;
+        Q_EMIT session_replaced();
+        publish();
+    }
     for (std::size_t place = 0; place < plans.size(); ++place) {
         measure(place, plans[place].supervisor,
                 [plan = plans[place]](const Supervisor& supervisor, const Emit& report,
@@ -124,14 +131,14 @@ void Workbench::measure(std::size_t place, Supervisor supervisor, Measuring work
         QMetaObject::invokeMethod(this, [this, place, text] {
             // A wait passes, and anything else is trouble that the user should still see afterwards.
             text.find("waiting for") != std::string::npos ? set_wait(place, as_sentence(text))
-                                                          : Q_EMIT failed(as_sentence(text));
+                                                          : Q_EMIT warned(as_sentence(text));
         });
     };
     start([this, place, supervisor,
            work = std::move(work)](const std::stop_token& stop) -> std::function<void()> {
         // This thread has a session of its own, which it can keep even while the window is closing.
         Keeper keeper({}, {}, [this](const std::string& warning) {
-            QMetaObject::invokeMethod(this, [this, warning] { Q_EMIT failed(as_sentence(warning)); });
+            QMetaObject::invokeMethod(this, [this, warning] { Q_EMIT warned(as_sentence(warning)); });
         });
         const auto pass_on = [&](Event event) {
             QMetaObject::invokeMethod(this,
@@ -145,7 +152,11 @@ void Workbench::measure(std::size_t place, Supervisor supervisor, Measuring work
         return [this, place, outcome = keeper.keep()] {
             shown_.at(place).file = QString::fromStdString(outcome.file);
             const QString message = as_sentence(outcome.message());
-            outcome.trouble.empty() ? Q_EMIT informed(message) : Q_EMIT failed(message);
+            if (outcome.trouble.empty()) {
+                Q_EMIT informed(message);
+            } else {
+                outcome.file.empty() ? Q_EMIT failed(message) : Q_EMIT warned(message);
+            }
             Q_EMIT kept();
         };
     });
@@ -278,14 +289,26 @@ void Workbench::start(Errands::Work work) {
         connect(&*free, &Errands::failed, this, &Workbench::failed);
         connect(&*free, &Errands::ended, this, [this] {
             if (!replaying() && std::ranges::none_of(jobs_, &Errands::busy)) {
-                activity_ = Activity::none;
-                waits_.clear();
-                set_wait(0, {});
+                end_activity();
             }
             Q_EMIT state_changed();
         });
     }
     free->start(std::move(work));
+}
+
+void Workbench::end_activity() {
+    activity_ = Activity::none;
+    waits_.clear();
+    set_wait(0, {});
+    const auto first_started =
+        std::ranges::find_if(shown_, [](const Shown& shown) { return !shown.session.started.empty(); });
+    if (first_started != shown_.begin() && first_started != shown_.end()) {
+        shown_.erase(shown_.begin(), first_started);
+        new_results_ = true;
+        Q_EMIT session_replaced();
+        publish();
+    }
 }
 
 void Workbench::receive(std::size_t place, Event event) {

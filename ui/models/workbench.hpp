@@ -96,6 +96,8 @@ Q_SIGNALS:
     /// What the run is waiting for; empty once it goes on.
     void waiting(const QString& message);
     void informed(const QString& message);
+    /// Trouble that did not cost what was asked for.
+    void warned(const QString& message);
     void failed(const QString& message);
 
 private:
@@ -113,6 +115,7 @@ private:
     [[nodiscard]] const Machine* machine_of_session() const;
     void receive(std::size_t place, Event event);
     void set_wait(std::size_t place, const QString& text);
+    void end_activity();
     void advance_replay();
     void end_replay();
     void replace_file(const QString& file);

@@ -55,7 +55,12 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
     navigation_->setIconSize({8, 8});
     navigation_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     navigation_->setFixedWidth(fontMetrics().horizontalAdvance("Interference") + 48);
-    const auto compare_these = [this](const QStringList& paths) { compare(paths); };
+    const auto compare_these = [this](const QStringList& paths) {
+        if (paths.size() == 1) {
+            comparer_->choose_shown();
+        }
+        compare(paths);
+    };
     add_page("Overview", new OverviewPage(workbench, library, compare_these));
     add_page("Sensors", new SensorsPage(workbench));
     for (const Experiment& experiment : catalogue()) {
@@ -93,18 +98,22 @@ QWidget* Body::make_strip() {
     strip->setObjectName("telemetry");
     strip->setAccessibleName("Telemetry");
     strip->setMinimumHeight(8 * fontMetrics().height());
-    const auto fill = [this, strip] {
-        strip->set_timeline(workbench_->shows_sensors()
-                                ? workbench_->sensors().timeline()
-                                : make_timeline(workbench_->session(), workbench_->diagnosis()));
-    };
-    connect(workbench_, &Workbench::telemetry_changed, strip, fill);
-    connect(&workbench_->sensors(), &LiveSensors::changed, strip, fill);
+    connect(workbench_, &Workbench::telemetry_changed, this, &Body::fill_strip);
+    connect(&workbench_->sensors(), &LiveSensors::changed, this, &Body::fill_strip);
     QFrame* card = make_card();
     auto* inside = new QVBoxLayout(card);
     inside->setContentsMargins(4, 4, 4, 4);
     inside->addWidget(strip);
     return card;
+}
+
+void Body::fill_strip() {
+    if (!strip_->isHidden()) {
+        auto& strip = dynamic_cast<TelemetryStrip&>(*strip_->findChild<QWidget*>("telemetry"));
+        strip.set_timeline(workbench_->shows_sensors()
+                               ? workbench_->sensors().timeline()
+                               : make_timeline(workbench_->session(), workbench_->diagnosis()));
+    }
 }
 
 QStringList Body::page_titles() const {
@@ -162,7 +171,11 @@ void Body::show_strip() {
     const auto* test = dynamic_cast<const TestPage*>(pages_->currentWidget());
     const bool crowded =
         test != nullptr && test->form_button().isChecked() && height() < 52 * fontMetrics().height();
+    const bool was_hidden = strip_->isHidden();
     strip_->setVisible(pages_->currentIndex() < compare_page() && !crowded);
+    if (was_hidden) {
+        fill_strip();
+    }
 }
 
 void Body::resizeEvent(QResizeEvent* event) {

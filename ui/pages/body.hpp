@@ -31,6 +31,7 @@ public:
 private:
     void add_page(const QString& title, QWidget* page);
     QWidget* make_strip();
+    void fill_strip();
     void resizeEvent(QResizeEvent* event) override;
     void show_page();
     void show_strip();

@@ -5,9 +5,9 @@
 #include "core/views/comparison_views.hpp"
 #include "core/views/slides.hpp"
 #include "ui/pages/comparison_summary.hpp"
-#include "ui/pages/file_dialogs.hpp"
 #include "ui/pages/plot_card.hpp"
 #include "ui/plots/chart_plot.hpp"
+#include "ui/style/file_dialogs.hpp"
 #include "ui/style/widgets.hpp"
 
 #include <QComboBox>

@@ -2,7 +2,7 @@
 
 #include "core/reports/export.hpp"
 #include "ui/pages/body.hpp"
-#include "ui/pages/file_dialogs.hpp"
+#include "ui/style/file_dialogs.hpp"
 
 #include <QSettings>
 
@@ -35,7 +35,9 @@ ExportMenu::ExportMenu(QWidget* window, Workbench& workbench, const Comparer& co
 
 void ExportMenu::ask(const QString& kind, const QString& suffix) {
     const bool compares = body_->shows_comparison();
-    const QString name = compares ? "comparison" : QString::fromStdString(name_of_file(workbench_->file()));
+    // A file is often named after its host.
+    const QString file = anonymous_->isChecked() ? "" : workbench_->file();
+    const QString name = compares ? "comparison" : QString::fromStdString(name_of_file(file));
     ask_where_to_write(parentWidget(),
                        QString(compares ? "Export the comparison" : "Export the session") +
                            (anonymous_->isChecked() ? ", without names" : ""),

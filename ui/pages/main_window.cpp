@@ -36,28 +36,33 @@ MainWindow::MainWindow(Workbench& workbench)
     setAcceptDrops(true);
     auto* bar = new RunBar(workbench);
     auto* errors = new Banner("banner", "bad");
-    auto* notices = new Banner("notice", "warning");
+    auto* waits = new Banner("notice", "warning");
+    auto* recoveries = new Banner("recoveries", "warning");
     setCentralWidget(new QWidget);
     auto* column = new QVBoxLayout(centralWidget());
     column->setContentsMargins(spacing, spacing, spacing, 0);
     column->setSpacing(spacing);
     column->addWidget(bar);
     column->addWidget(errors);
-    column->addWidget(notices);
+    column->addWidget(waits);
+    column->addWidget(recoveries);
     column->addWidget(body_, 1);
     new Menus(*this, workbench, comparer_, *body_, *bar);
     statusBar()->setSizeGripEnabled(false);
 
-    connect(workbench_, &Workbench::failed, errors, [this, errors](const QString& message) {
+    const auto show_trouble = [this, errors](const QString& message) {
         statusBar()->clearMessage();
         errors->add(message);
-    });
-    connect(&comparer_, &Comparer::failed, errors, &Banner::add);
+        closing_ = false; // it may say where a rescued run is
+    };
+    connect(workbench_, &Workbench::failed, errors, show_trouble);
+    connect(workbench_, &Workbench::warned, errors, show_trouble);
+    connect(&comparer_, &Comparer::failed, workbench_, &Workbench::failed);
     connect(&library_, &Library::failed, errors, &Banner::add);
     connect(&workbench_->loads(), &OwnLoads::ended, errors,
             [errors](const QString& reason) { errors->add(capitalised(reason) + "."); });
-    connect(workbench_, &Workbench::waiting, notices, &Banner::set);
-    connect(&library_, &Library::recovered, notices, &Banner::add);
+    connect(workbench_, &Workbench::waiting, waits, &Banner::set);
+    connect(&library_, &Library::recovered, recoveries, &Banner::add);
     connect(workbench_, &Workbench::informed, this,
             [this](const QString& message) { statusBar()->showMessage(message); });
     connect(workbench_, &Workbench::began, this, [this, errors] {
@@ -68,6 +73,14 @@ MainWindow::MainWindow(Workbench& workbench)
     connect(workbench_, &Workbench::kept, &library_, &Library::read_history);
     connect(workbench_, &Workbench::state_changed, this, &MainWindow::show_title);
     connect(workbench_, &Workbench::session_replaced, this, &MainWindow::show_title);
+    connect(
+        workbench_, &Workbench::state_changed, this,
+        [this] {
+            if (closing_ && workbench_->idle()) {
+                close();
+            }
+        },
+        Qt::QueuedConnection);
     show_title();
 
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) {
@@ -109,7 +122,8 @@ bool MainWindow::event(QEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     QSettings().setValue("geometry", saveGeometry());
     workbench_->stop();
-    QMainWindow::closeEvent(event);
+    // It stays until the run has been kept, unless the user asks twice.
+    event->setAccepted(workbench_->idle() || std::exchange(closing_, true));
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -33,6 +33,7 @@ private:
     Comparer comparer_;
     Library library_;
     Body* body_;
+    bool closing_ = false; ///< As soon as the work under way has ended well.
 };
 
 } // namespace gpuwb::ui

@@ -3,9 +3,9 @@
 #include "ui/pages/body.hpp"
 #include "ui/pages/dialogs.hpp"
 #include "ui/pages/export_menu.hpp"
-#include "ui/pages/file_dialogs.hpp"
 #include "ui/pages/presenter.hpp"
 #include "ui/pages/run_bar.hpp"
+#include "ui/style/file_dialogs.hpp"
 #include "ui/style/scheme.hpp"
 #include "ui/style/widgets.hpp"
 

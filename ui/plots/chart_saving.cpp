@@ -3,12 +3,13 @@
 #include "core/reports/csv.hpp"
 #include "core/system/files.hpp"
 #include "ui/plots/chart_plot.hpp"
+#include "ui/style/file_dialogs.hpp"
 #include "ui/style/widgets.hpp"
 
 #include <QBuffer>
 #include <QClipboard>
 #include <QContextMenuEvent>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QGuiApplication>
 #include <QMenu>
 #include <QMimeData>
@@ -40,26 +41,22 @@ void ChartPlot::save(const QString& file) {
 }
 
 void ChartPlot::ask_where_to_save(const QString& extension) {
-    auto* dialog = new QFileDialog(this, "Save the plot", "plot." + extension,
-                                   QString("%1 (*.%2)").arg(extension.toUpper(), extension));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(extension);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& file) {
-        try {
-            save(file);
-        } catch (const InputError& error) {
-            auto* notice = new QPushButton(this);
-            notice->setObjectName("plot-error");
-            notice->setText(fontMetrics()
-                                .elidedText(capitalised(plain(error.what())), Qt::ElideMiddle, width() - 60)
-                                .replace("&", "&&"));
-            notice->setToolTip("Click to dismiss");
-            connect(notice, &QPushButton::clicked, notice, &QObject::deleteLater);
-            notice->show();
-        }
-    });
-    dialog->open();
+    ask_where_to_write(this, "Save the plot", extension.toUpper(), "plot", extension,
+                       [this](const QString& file) {
+                           try {
+                               save(file);
+                           } catch (const InputError& error) {
+                               auto* notice = new QPushButton(this);
+                               notice->setObjectName("plot-error");
+                               notice->setText(fontMetrics()
+                                                   .elidedText(capitalised(plain(error.what())),
+                                                               Qt::ElideMiddle, width() - 60)
+                                                   .replace("&", "&&"));
+                               notice->setToolTip("Click to dismiss");
+                               connect(notice, &QPushButton::clicked, notice, &QObject::deleteLater);
+                               notice->show();
+                           }
+                       });
 }
 
 void ChartPlot::contextMenuEvent(QContextMenuEvent* event) {

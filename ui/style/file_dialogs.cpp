@@ -1,4 +1,4 @@
-#include "ui/pages/file_dialogs.hpp"
+#include "ui/style/file_dialogs.hpp"
 
 #include <QFileDialog>
 #include <QSettings>
