@@ -20,10 +20,11 @@ struct Launch {
     double enqueue_s = 0;
 };
 
-std::map<std::string, std::vector<Launch>> launches_by_device(const Session& session) {
+std::map<std::string, std::vector<Launch>> launches_by_device(const Session& session,
+                                                              const std::vector<std::size_t>& disturbed) {
     std::map<std::string, std::vector<Launch>> launches;
     for (const Stretch& stretch : stretches_of(session)) {
-        if (!stretch.is("power", "phase", "idle")) {
+        if (!stretch.is("power", "phase", "idle") || std::ranges::binary_search(disturbed, stretch.index)) {
             continue;
         }
         const Params& params = stretch.result->point.params;
@@ -53,9 +54,10 @@ void attribute(Finding& finding, const Launch& worst, const Launch& spun, const 
                                           time_text(spun.round_trip.median), time_text(host_s))
                             : " Spinning instead of sleeping did not clearly help.";
     if (awake.enqueue_s > 0 && warm.enqueue_s > 0 && rest_s > 0) {
+        const auto part = [](double seconds) { return seconds > 0 ? time_text(seconds) : "none"; };
         finding.evidence += fmt::format(
             " Of the {}, {} is inside the launch call, on the host, and {} is the wait for the device.",
-            sleep_costs ? "rest" : "delay", time_text(call_s), time_text(rest_s - call_s));
+            sleep_costs ? "rest" : "delay", part(call_s), part(rest_s - call_s));
     }
     if (host_s > rest_s) {
         finding.action =
@@ -123,12 +125,12 @@ bool check_device(const std::string& device, const std::vector<Launch>& launches
 
 void check_idle_wake(const Session& session, Diagnosis& diagnosis) {
     bool checked = false;
-    for (const auto& [device, launches] : launches_by_device(session)) {
+    for (const auto& [device, launches] : launches_by_device(session, diagnosis.disturbed())) {
         checked = check_device(session.label_of(device), launches, diagnosis) || checked;
     }
     if (!checked && session.count(Status::ok) > 0) {
         diagnosis.not_checked.push_back(
-            {id, "it needs the power test's launches with and without an idle gap"});
+            {id, "it needs the power test's undisturbed launches with and without an idle gap"});
     } else if (session.watch && !session.watch->command.empty()) {
         diagnosis.not_checked.push_back({id, only_in_a_run});
     }

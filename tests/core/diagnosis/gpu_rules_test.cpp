@@ -225,6 +225,14 @@ TEST(IdleWake, SeparatesTheHostsWakingFromTheDevices) {
                                      "6.00 µs is the wait for the device", "spin instead"})));
 }
 
+TEST(IdleWake, WaitingForAnotherProcessIsNoWaking) {
+    Session session = empty_session();
+    add_launch(session, 0, "asleep", 10, 5);
+    add_launch(session, 100, "asleep", 2000, 5);
+    measurement_of(session, 1).conditions.taken_share = 0.5;
+    EXPECT_THAT(diagnose(session).flags(1), ElementsAre("gpu-contention"));
+}
+
 TEST(IdleWake, ACardThatSleepsDeeplyIsAWarningAndASmallRiseIsNothing) {
     Session session = empty_session();
     add_launch(session, 0, "asleep", 10, 5);
