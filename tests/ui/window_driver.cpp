@@ -1,5 +1,7 @@
 #include "tests/ui/window_driver.hpp"
 
+#include "ui/style/turns.hpp"
+
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -140,6 +142,10 @@ void WindowDriver::wait_until(const std::function<bool()>& holds) {
         }
     }
     run_loop(80); // the pages follow on timers of their own, which are due before this one
+    // A run keeps asking for more, so this waits only for as many pieces as a window has.
+    for (int turn = 0; turn < 20 && ui::turns_pending(); ++turn) {
+        run_loop(10);
+    }
 }
 
 void WindowDriver::wait_until_idle() const {

@@ -1,5 +1,7 @@
 #include "ui/style/widgets.hpp"
 
+#include "ui/style/turns.hpp"
+
 #include <QCache>
 #include <QDateTime>
 #include <QGuiApplication>
@@ -152,7 +154,7 @@ RebuiltColumn::RebuiltColumn() {
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
     timer_.setSingleShot(true);
-    connect(&timer_, &QTimer::timeout, this, &RebuiltColumn::rebuild);
+    connect(&timer_, &QTimer::timeout, this, [this] { do_in_turn(*this, [this] { rebuild(); }); });
 }
 
 void RebuiltColumn::invalidate() {
