@@ -47,7 +47,7 @@ def show_window(product: Product, *arguments: str | Path) -> Showing:
     environment = os.environ | {"XDG_DATA_HOME": str(home / "data"), "XDG_CONFIG_HOME": str(home / "config")}
     if not (environment.get("DISPLAY") or environment.get("WAYLAND_DISPLAY")):
         environment["QT_QPA_PLATFORM"] = "offscreen"
-    command = [program_of(product), "--quit", *arguments]
+    command: list[str | Path] = [program_of(product), "--quit", *arguments]
     events = {}
     errors = product.scratch / "window.txt"
     start = time.monotonic()

@@ -57,7 +57,7 @@ std::optional<gpuwb::Request> request_of(const QCommandLineParser& parser) {
     if (!preset) {
         throw gpuwb::InputError("--preset takes quick, standard or thorough");
     }
-    const gpuwb::Request request{values("test"), values("device"), *preset, values("set")};
+    gpuwb::Request request{values("test"), values("device"), *preset, values("set")};
     gpuwb::check_request(request);
     return request;
 }
