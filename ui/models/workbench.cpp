@@ -81,9 +81,7 @@ void Workbench::run_plans(const std::vector<Plan>& plans) {
     if (plans.size() > 1) { // the first machine may wait in a queue while the others report
         replace_file({});
         shown_.front() = {};
-        new_results_ = true;
-        Q_EMIT session_replaced();
-        publish();
+        publish_new_session();
     }
     for (std::size_t place = 0; place < plans.size(); ++place) {
         measure(place, plans[place].supervisor,
@@ -171,9 +169,7 @@ void Workbench::replay() {
     shown.diagnosis = {};
     replay_clock_ = Stopwatch();
     replay_timer_.start();
-    new_results_ = true;
-    Q_EMIT session_replaced();
-    publish();
+    publish_new_session();
 }
 
 void Workbench::advance_replay() {
@@ -305,9 +301,7 @@ void Workbench::end_activity() {
         std::ranges::find_if(shown_, [](const Shown& shown) { return !shown.session.started.empty(); });
     if (first_started != shown_.begin() && first_started != shown_.end()) {
         shown_.erase(shown_.begin(), first_started);
-        new_results_ = true;
-        Q_EMIT session_replaced();
-        publish();
+        publish_new_session();
     }
 }
 
@@ -344,6 +338,12 @@ void Workbench::replace_file(const QString& file) {
         !replaced.isEmpty() && replaced != file) {
         previous_file_ = replaced;
     }
+}
+
+void Workbench::publish_new_session() {
+    new_results_ = true;
+    Q_EMIT session_replaced();
+    publish();
 }
 
 void Workbench::publish() {

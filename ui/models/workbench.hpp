@@ -119,6 +119,7 @@ private:
     void advance_replay();
     void end_replay();
     void replace_file(const QString& file);
+    void publish_new_session();
     void publish();
 
     OwnLoads loads_;

@@ -47,7 +47,7 @@ QSplitter* make_splitter(Qt::Orientation orientation, QWidget* growing, QWidget*
 
 Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
     : workbench_(&workbench), comparer_(&comparer), navigation_(new QListWidget), pages_(new QStackedWidget),
-      strip_(make_strip()),
+      strip_(new TelemetryStrip), strip_card_(make_strip_card()),
       findings_(new FindingsPanel(workbench, [this](const auto& results) { show_results(results); })) {
     navigation_->setObjectName("navigation");
     navigation_->setAccessibleName("Pages");
@@ -77,7 +77,8 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
     row->setSpacing(spacing);
     row->addWidget(navigation_);
     row->addWidget(
-        make_splitter(Qt::Horizontal, make_splitter(Qt::Vertical, pages_, strip_, 170), findings_, 270), 1);
+        make_splitter(Qt::Horizontal, make_splitter(Qt::Vertical, pages_, strip_card_, 170), findings_, 270),
+        1);
 
     connect(navigation_, &QListWidget::currentRowChanged, this, &Body::show_page);
     connect(workbench_, &Workbench::session_replaced, this, &Body::show_new_session);
@@ -93,26 +94,24 @@ void Body::add_page(const QString& title, QWidget* page) {
     pages_->addWidget(page);
 }
 
-QWidget* Body::make_strip() {
-    auto* strip = new TelemetryStrip;
-    strip->setObjectName("telemetry");
-    strip->setAccessibleName("Telemetry");
-    strip->setMinimumHeight(8 * fontMetrics().height());
+QWidget* Body::make_strip_card() {
+    strip_->setObjectName("telemetry");
+    strip_->setAccessibleName("Telemetry");
+    strip_->setMinimumHeight(8 * fontMetrics().height());
     connect(workbench_, &Workbench::telemetry_changed, this, &Body::fill_strip);
     connect(&workbench_->sensors(), &LiveSensors::changed, this, &Body::fill_strip);
     QFrame* card = make_card();
     auto* inside = new QVBoxLayout(card);
     inside->setContentsMargins(4, 4, 4, 4);
-    inside->addWidget(strip);
+    inside->addWidget(strip_);
     return card;
 }
 
 void Body::fill_strip() {
-    if (!strip_->isHidden()) {
-        auto& strip = dynamic_cast<TelemetryStrip&>(*strip_->findChild<QWidget*>("telemetry"));
-        strip.set_timeline(workbench_->shows_sensors()
-                               ? workbench_->sensors().timeline()
-                               : make_timeline(workbench_->session(), workbench_->diagnosis()));
+    if (!strip_card_->isHidden()) {
+        strip_->set_timeline(workbench_->shows_sensors()
+                                 ? workbench_->sensors().timeline()
+                                 : make_timeline(workbench_->session(), workbench_->diagnosis()));
     }
 }
 
@@ -171,8 +170,8 @@ void Body::show_strip() {
     const auto* test = dynamic_cast<const TestPage*>(pages_->currentWidget());
     const bool crowded =
         test != nullptr && test->form_button().isChecked() && height() < 52 * fontMetrics().height();
-    const bool was_hidden = strip_->isHidden();
-    strip_->setVisible(pages_->currentIndex() < compare_page() && !crowded);
+    const bool was_hidden = strip_card_->isHidden();
+    strip_card_->setVisible(pages_->currentIndex() < compare_page() && !crowded);
     if (was_hidden) {
         fill_strip();
     }

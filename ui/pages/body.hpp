@@ -10,6 +10,8 @@ class QStackedWidget;
 
 namespace gpuwb::ui {
 
+class TelemetryStrip;
+
 /// The list of pages, the page in hand, and around it the telemetry and the findings. There is a page for
 /// each experiment in the catalogue.
 class Body : public QWidget {
@@ -30,7 +32,7 @@ public:
 
 private:
     void add_page(const QString& title, QWidget* page);
-    QWidget* make_strip();
+    QWidget* make_strip_card();
     void fill_strip();
     void resizeEvent(QResizeEvent* event) override;
     void show_page();
@@ -44,7 +46,8 @@ private:
     Comparer* comparer_;
     QListWidget* navigation_;
     QStackedWidget* pages_;
-    QWidget* strip_;
+    TelemetryStrip* strip_;
+    QWidget* strip_card_;
     QWidget* findings_;
     bool following_ = false; ///< A run turns the pages until the user turns one.
 };

@@ -27,6 +27,17 @@ std::string png_of(const QImage& image) {
     return buffer.data().toStdString();
 }
 
+void show_error(QWidget& plot, const std::string& message) {
+    auto* notice = new QPushButton(&plot);
+    notice->setObjectName("plot-error");
+    notice->setText(plot.fontMetrics()
+                        .elidedText(capitalised(plain(message)), Qt::ElideMiddle, plot.width() - 60)
+                        .replace("&", "&&"));
+    notice->setToolTip("Click to dismiss");
+    QObject::connect(notice, &QPushButton::clicked, notice, &QObject::deleteLater);
+    notice->show();
+}
+
 } // namespace
 
 void ChartPlot::save(const QString& file) {
@@ -46,15 +57,7 @@ void ChartPlot::ask_where_to_save(const QString& extension) {
                            try {
                                save(file);
                            } catch (const InputError& error) {
-                               auto* notice = new QPushButton(this);
-                               notice->setObjectName("plot-error");
-                               notice->setText(fontMetrics()
-                                                   .elidedText(capitalised(plain(error.what())),
-                                                               Qt::ElideMiddle, width() - 60)
-                                                   .replace("&", "&&"));
-                               notice->setToolTip("Click to dismiss");
-                               connect(notice, &QPushButton::clicked, notice, &QObject::deleteLater);
-                               notice->show();
+                               show_error(*this, error.what());
                            }
                        });
 }
