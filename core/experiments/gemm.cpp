@@ -57,24 +57,30 @@ Footprint footprint(const Params& params) {
     return {.device_buffers = {a, b, c}, .host_bytes = 2 * (a + b) + c};
 }
 
+/// A large product drives a card into its power cap, and the clock then takes a quarter of a second to come
+/// to rest. Sampled on the way there, equal layouts would differ. Tensor cores draw the most, and so need the
+/// least work for it. A search has kept the card busy for long enough to set its clock moving too. Even at
+/// rest the clock is corrected now and then, which the samples must outlast.
+AtLeast times_for(const GemmShape& shape, bool search) {
+    const bool sustained = search || flop_of(shape) >= (shape.type == ElementType::fp32 ? 1e11 : 1e10);
+    return sustained ? AtLeast{.warm_up_s = 0.25, .sampling_s = 0.2} : AtLeast{};
+}
+
 /// Samples `workload`, and in turn with it `other` if there is one, which gives the metric `other_id`.
 Measurement sample(Workload& workload, const std::optional<GemmSpec>& other, const char* other_id,
-                   const GemmShape& shape, Bench& bench) {
+                   const GemmShape& shape, AtLeast at_least, Bench& bench) {
     const double flop = flop_of(shape);
-    // A large product drives a card into its power cap within some tens of milliseconds. Sampled across that
-    // step, equal layouts would differ by when it came. Tensor cores draw the most, and so get there sooner.
-    const double warm_up_s = flop >= (shape.type == ElementType::fp32 ? 1e11 : 1e10) ? 0.25 : 0;
     const auto rate_of = [flop](const Samples& samples) {
         return throughput_metric(samples, &Timing::device_s, flop, Unit::flop_per_second);
     };
     if (!other) {
-        Samples samples = bench.sample(workload, &Timing::device_s, Repeats::as_needed, warm_up_s);
+        Samples samples = bench.sample(workload, &Timing::device_s, Repeats::as_needed, at_least);
         samples.measurement.metrics = {rate_of(samples)};
         return samples.measurement;
     }
     const auto second = bench.prepare(*other);
     Paired pair(workload, *second);
-    Samples samples = bench.sample(pair, &Timing::device_s, Repeats::as_needed, warm_up_s);
+    Samples samples = bench.sample(pair, &Timing::device_s, Repeats::as_needed, at_least);
     check_rounded_product(*other, bench.output_of(*second));
     samples.measurement.metrics = {rate_of(samples), rate_of(pair.second_samples())};
     samples.measurement.metrics.back().id = other_id;
@@ -101,7 +107,8 @@ Measurement measure(const Params& params, Bench& bench) {
         other = spec_of(padded_operands.emplace(make_operands(*larger, fill)), *larger, params);
     }
     auto workload = bench.prepare(spec);
-    Measurement measurement = sample(*workload, other, search ? "default" : "padded", shape, bench);
+    Measurement measurement =
+        sample(*workload, other, search ? "default" : "padded", shape, times_for(shape, search), bench);
     check_rounded_product(spec, bench.output_of(*workload));
     measurement.call = workload->call();
 

@@ -139,7 +139,7 @@ Measurement measure_chase(const Params& params, Bench& bench) {
     // A set that a cache can hold is walked once round first.
     const bool may_fit = size <= 2 * bench.device().cache_bytes.value_or(32 * mib);
     const double lap_s = may_fit ? 300e-9 * static_cast<double>(chain.lines()) : 0;
-    Samples samples = bench.sample(*workload, &Timing::device_s, Repeats::one, lap_s);
+    Samples samples = bench.sample(*workload, &Timing::device_s, Repeats::one, {.warm_up_s = lap_s});
     expect_word(bench, *workload, chain.after(samples.taken * (2 * spec.lead_steps + spec.steps)),
                 "the index reached");
     samples.measurement.metrics = {duration_metric("load_latency", samples, &Timing::device_s)};

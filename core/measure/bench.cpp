@@ -37,7 +37,7 @@ void Bench::probe_time_slices(Conditions& conditions) {
     }
 }
 
-Samples Bench::sample(Workload& workload, Reading reading, Repeats repeats, double least_warm_up_s) {
+Samples Bench::sample(Workload& workload, Reading reading, Repeats repeats, AtLeast at_least) {
     Conditions conditions;
     probe_time_slices(conditions);
     conditions.clock_before_mhz = probe_clock_mhz();
@@ -47,7 +47,9 @@ Samples Bench::sample(Workload& workload, Reading reading, Repeats repeats, doub
         throttled_s = instruments_.throttled_s();
     };
     SamplingPolicy policy = policy_;
-    policy.warm_up_s = std::max(policy.warm_up_s, least_warm_up_s);
+    policy.warm_up_s = std::max(policy.warm_up_s, at_least.warm_up_s);
+    policy.at_least_s = std::max(policy.at_least_s, at_least.sampling_s);
+    policy.budget_s = std::max(policy.budget_s, at_least.sampling_s);
     Samples samples = sampling_
                           ? sampling_(workload, reading, repeats)
                           : gpuwb::sample(workload, reading, repeats, policy, instruments_.now, starting);

@@ -26,6 +26,12 @@ struct Instruments {
     };
 };
 
+/// Lengthens the preset's times for one point.
+struct AtLeast {
+    double warm_up_s = 0;
+    double sampling_s = 0;
+};
+
 /// What an experiment measures with: an open device, the sampler, and host memory kept from point to point.
 class Bench {
 public:
@@ -45,8 +51,8 @@ public:
         return device_->prepare(spec);
     }
 
-    /// Also reads the point's Conditions. `least_warm_up_s` lengthens the preset's warm-up.
-    Samples sample(Workload& workload, Reading reading, Repeats repeats, double least_warm_up_s = 0);
+    /// Also reads the point's Conditions.
+    Samples sample(Workload& workload, Reading reading, Repeats repeats, AtLeast at_least = {});
 
     /// Calls `measure`, in which `sample` then uses `sampling`. One test can thus time another's workload in
     /// a way of its own, and have it prepared and verified as ever.

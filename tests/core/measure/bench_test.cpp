@@ -64,6 +64,18 @@ TEST_F(MadeUp, OneLostSliceIsJudgedOverALongerProbe) {
     EXPECT_EQ(bench.sample(*this, &Timing::device_s, Repeats::one).measurement.conditions.taken_share, 0.025);
 }
 
+TEST_F(MadeUp, APointCanAskForMoreTimeThanThePresetGives) {
+    const auto span_with = [this](AtLeast at_least) {
+        now_s = 0;
+        return bench.sample(*this, &Timing::device_s, Repeats::one, at_least).measurement.span;
+    };
+    EXPECT_LT(span_with({}).end_s, 0.1);
+    const auto longer = span_with({.warm_up_s = 0.25, .sampling_s = 0.3}); // beyond the preset's budget too
+    EXPECT_NEAR(longer.begin_s, 0.25, 0.02);
+    EXPECT_NEAR(longer.length_s(), 0.3, 0.02);
+    EXPECT_NEAR(span_with({.sampling_s = 0.001}).length_s(), policy_of(Preset::quick).at_least_s, 0.02);
+}
+
 TEST_F(MadeUp, InterleavingSeesWhatTheDevicesTimerMisses) {
     Rounds rounds;
     const Samples samples =
