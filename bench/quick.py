@@ -1,9 +1,12 @@
 """The quick preset: how long it takes, and how well five runs in a row agree."""
 
+import itertools
+import json
 import statistics
 import time
+from pathlib import Path
 
-from product import Json, Product, Row
+from product import Json, Product, Row, output_of
 
 RUNS = 5
 LIMIT_S = {"gpu": 20.0, "accelerator": 20.0, "cpu": 40.0}
@@ -31,12 +34,23 @@ def deviation(results: tuple[Json, ...]) -> float:
     return float(max(abs(value / statistics.median(values) - 1) for value in values))
 
 
+def false_alarm_row(product: Product, device: Json, files: list[Path]) -> Row:
+    """Nothing changed between the runs, so none may count as a regression from another."""
+    pairs = list(itertools.permutations(files, 2))
+    alarms = sum(
+        json.loads(output_of(product.program, "compare", "--json", *pair))["regressions"] > 0
+        for pair in pairs
+    )
+    return Row("Five runs: pairs that regress", device["id"], f"{alarms} of {len(pairs)}", "0", alarms == 0)
+
+
 def device_rows(product: Product, device: Json) -> list[Row]:
-    runs, seconds = [], []
-    for _ in range(RUNS if device["kind"] == "gpu" else 1):
+    runs, seconds, files = [], [], []
+    for number in range(RUNS if device["kind"] == "gpu" else 1):
         start = time.monotonic()
         runs.append(product.run(device)["results"])
         seconds.append(time.monotonic() - start)
+        files.append(product.session_file.rename(product.scratch / f"quick-{number}.gpuwb"))
     verified = min(sum(result["verified"] for result in run) for run in runs)
     limit = LIMIT_S[device["kind"]]
     measured = f"{max(seconds):.1f} s at most, {verified} of {len(runs[0])} points verified"
@@ -67,7 +81,7 @@ def device_rows(product: Product, device: Json) -> list[Row]:
             rows += [Row(f"  {label}", device["id"], f"{value:.1%}") for label, value in beyond.items()]
         else:
             rows.append(Row(f"Five runs: {kind}", device["id"], measured))
-    return rows
+    return [*rows, false_alarm_row(product, device, files)]
 
 
 def measure(product: Product, devices: list[Json]) -> list[Row]:
