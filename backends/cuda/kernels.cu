@@ -14,6 +14,15 @@ __global__ void gate(const volatile std::uint32_t* open) {
     }
 }
 
+__global__ void shuffle(std::uint32_t seed) {
+    constexpr int most_cycles = 2048;
+    std::uint32_t hash = (blockIdx.x + seed) * 0x9e3779b9U;
+    hash = (hash ^ (hash >> 15)) * 0x2c1b3c6dU;
+    const long long end = clock64() + (hash >> 16) % most_cycles;
+    for (int poll = 0; poll < most_cycles && clock64() < end; ++poll) {
+    }
+}
+
 __global__ void store_token(std::uint32_t* buffer, std::uint32_t token) {
     *buffer = token;
 }
@@ -147,6 +156,12 @@ __global__ void __launch_bounds__(read_threads)
 
 cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open) {
     gate<<<1, 1, 0, stream>>>(open);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_shuffle(cudaStream_t stream, unsigned multiprocessors, std::uint32_t seed) {
+    const unsigned blocks = 8 * multiprocessors; // of which each holds two at most
+    shuffle<<<blocks, 1024, 0, stream>>>(seed * blocks);
     return cudaGetLastError();
 }
 

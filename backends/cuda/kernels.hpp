@@ -9,6 +9,8 @@ namespace gpuwb::cuda {
 
 /// Holds the stream until `*open`, in pinned host memory, is not zero, or for a fraction of a second.
 cudaError_t launch_gate(cudaStream_t stream, const std::uint32_t* open);
+/// Fills the card several times over with blocks that end at uneven times, which differ by `seed`.
+cudaError_t launch_shuffle(cudaStream_t stream, unsigned multiprocessors, std::uint32_t seed);
 
 cudaError_t launch_store_token(cudaStream_t stream, std::uint32_t* buffer, std::uint32_t token);
 

@@ -14,6 +14,14 @@ void set_gate(const PinnedMemory& gate, std::uint32_t open) {
     std::atomic_ref(*static_cast<std::uint32_t*>(gate.get())).store(open);
 }
 
+unsigned count_multiprocessors() {
+    int device = 0;
+    check(cudaGetDevice(&device), "cudaGetDevice");
+    int count = 0;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device), "cudaDeviceGetAttribute");
+    return count;
+}
+
 } // namespace
 
 void check(cudaError_t status, const char* operation) {
@@ -52,7 +60,9 @@ PinnedMemory allocate_pinned(std::uint64_t bytes) {
     return PinnedMemory(memory);
 }
 
-Stream::Stream() : start_(make_event()), stop_(make_event()), gate_(allocate_pinned(sizeof(std::uint32_t))) {
+Stream::Stream()
+    : start_(make_event()), stop_(make_event()), gate_(allocate_pinned(sizeof(std::uint32_t))),
+      multiprocessors_(count_multiprocessors()) {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
     stream_.reset(stream);
@@ -105,6 +115,10 @@ void Stream::open_gate() {
     set_gate(gate_, 1);
 }
 
+void Stream::shuffle_block_order() {
+    check(launch_shuffle(get(), multiprocessors_, ++shuffles_), "launching shuffle");
+}
+
 double Stream::end_timing() {
     check(cudaEventRecord(stop_.get(), get()), "cudaEventRecord");
     open_gate();
@@ -134,8 +148,9 @@ cudaGraphExec_t DeviceTimedWorkload::graph_of(unsigned repeats) {
 }
 
 void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
-    constexpr double long_s = 100e-6;
-    // In a stream, the device leaves a microsecond more between two kernels than in a graph.
+    constexpr double long_s = 500e-6;
+    // In a stream, the device leaves a microsecond more between two kernels than in a graph, and that gap
+    // differs from process to process. An operation may be a dozen kernels.
     auto* const graph = repeats > 1 && last_s_ && *last_s_ <= long_s ? graph_of(repeats) : nullptr;
     const auto enqueue_all = [&] {
         if (graph != nullptr) {
@@ -152,6 +167,7 @@ void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
         }
     };
     for (Timing& sample : samples) {
+        stream_->shuffle_block_order();
         sample.device_s = stream_->time(last_s_.has_value(), enqueue_all) / repeats;
         // The first time includes loading the code.
         last_s_ = last_s_ ? sample.device_s : 0;

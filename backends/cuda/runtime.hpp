@@ -59,6 +59,10 @@ public:
     [[nodiscard]] Graph capture(const std::function<void()>& enqueue) const;
     /// Within `enqueue`: lets what is queued start.
     void open_gate();
+    /// The card deals blocks to its SMs in an order that the last kernel to overfill it left behind, and a
+    /// short kernel is some percent faster in one order than in another. This queues a change to a random
+    /// order.
+    void shuffle_block_order();
 
 private:
     void begin_timing(bool gated);
@@ -68,6 +72,8 @@ private:
     Event start_;
     Event stop_;
     PinnedMemory gate_;
+    unsigned multiprocessors_;
+    std::uint32_t shuffles_ = 0;
 };
 
 /// A workload that gives `device_s` and leaves its output in one buffer on the device.

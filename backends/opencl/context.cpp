@@ -163,6 +163,7 @@ void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
         // returned.
         if (last_s_ < 20e-6 || steps() > 1) {
             const double spare_s = steps() > 1 ? 100e-6 * commands : 50e-6;
+            context_->shuffle_block_order();
             context_->hold_queue(
                 static_cast<std::uint64_t>(1e9 * std::min(2 * commands * submit_s_ + spare_s, 5e-3)));
         }

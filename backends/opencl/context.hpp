@@ -61,13 +61,17 @@ public:
     /// Waits for the profiled queue, and gives the time from the start of `first` to the end of `last`.
     [[nodiscard]] double elapsed_s(const cl::Event& first, const cl::Event& last) const;
 
-    // These two need the device's counters, to which only NVIDIA's driver gives access; see probe.cpp.
+    // These three need the device's counters, to which only NVIDIA's driver gives access; see probe.cpp.
     std::optional<Probe> probe(std::uint64_t length_ns);
     /// Keeps the profiled queue busy for that long, if it can, and does not wait.
     void hold_queue(std::uint64_t length_ns);
+    /// As the CUDA backend's Stream::shuffle_block_order, on the profiled queue.
+    void shuffle_block_order();
 
 private:
-    bool enqueue_probe(const cl::CommandQueue& queue, std::uint64_t length_ns);
+    /// Builds the kernels that read them, the first time.
+    bool has_counters();
+    void enqueue_probe(const cl::CommandQueue& queue, std::uint64_t length_ns);
 
     cl::Device device_;
     cl::Context context_;
@@ -77,6 +81,8 @@ private:
     bool can_probe_ = has_extension(device_, "cl_nv_device_attribute_query");
     cl::Kernel probe_;
     cl::Buffer probed_;
+    cl::Kernel shuffle_;
+    cl_uint shuffles_ = 0;
 };
 
 /// A workload that gives `device_s` and leaves its output in one buffer on the device.

@@ -29,3 +29,16 @@ kernel void probe(global ulong* words, ulong length_ns, ulong least_slice_ns, ui
     }
     vstore4((ulong4)(running_ns, cycles, taken_ns, longest_ns), 0, words);
 }
+
+// Its groups end at uneven times, which differ by `seed`.
+kernel void shuffle(uint seed) {
+    const uint most_cycles = 2048;
+    uint hash = ((uint)get_group_id(0) + seed * (uint)get_num_groups(0)) * 0x9e3779b9U;
+    hash = (hash ^ (hash >> 15)) * 0x2c1b3c6dU;
+    ulong cycle;
+    __asm__ volatile("mov.u64 %0, %%clock64;" : "=l"(cycle));
+    const ulong end = cycle + (hash >> 16) % most_cycles;
+    for (uint poll = 0; poll < most_cycles && cycle < end; ++poll) {
+        __asm__ volatile("mov.u64 %0, %%clock64;" : "=l"(cycle));
+    }
+}
