@@ -151,7 +151,7 @@ DEVICE void aggregate_chained(const struct Job* job, LOCAL u32* chip, bool fence
     const struct Chains chains = {chip, chip + 1, chip + 1 + room, chip + 1 + 2 * room, room};
     clear_on_chip(chip, job->sizes.chip_words);
     BARRIER;
-    const struct Range range = share_of(job->sizes.rows);
+    const struct Range range = share_of(this_block(), job->sizes.rows);
     bool going = true;
     for (u64 row = (u64)range.begin + THREAD; row < range.end && going; row += THREADS) {
         going = chain_on_chip(job, chains, hash_of(job->keys[row]), totals_of(job->values[row]), fenced);

@@ -29,7 +29,9 @@ enum {
     /// Each thread of the partitioning kernel holds this many times four rows.
     scatter_quads = 4,
     /// That kernel's words on chip, apart from the rows.
-    scatter_words = 3 * most_digits + hot_slots + 4
+    scatter_words = 3 * most_digits + hot_slots + 4,
+    /// The counters by which the steps of one fused kernel take turns.
+    most_turn_words = 32
 };
 
 /// The words of a job's `state`, through which one kernel tells the next what to do. The host decides nothing
@@ -56,9 +58,11 @@ enum {
     at_sample_table = at_first_cursors + most_digits ///< `sample_slots` pairs of a hash and its count.
 };
 
-/// The words of a job's `bounds`.
+/// The words of a job's `bounds`. Fused kernels need them cleared before their first run.
 enum {
     at_first_starts = 0,
+    at_sample_turns = most_digits + most_turn_words,
+    at_partition_turns = at_sample_turns + most_turn_words,
     at_second_cursors = 2 * most_digits ///< 2^`most_bits` of them, then as many starts and one more.
 };
 

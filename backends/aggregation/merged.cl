@@ -3,7 +3,7 @@
 KERNEL(aggregate_global, WIDE) {
     BEGIN;
     const struct Table table = table_of(&job);
-    const struct Range range = share_of(job.sizes.rows);
+    const struct Range range = share_of(this_block(), job.sizes.rows);
     for (u64 row = (u64)range.begin + THREAD; row < range.end; row += THREADS) {
         if (!add_to_table(&table, hash_of(job.keys[row]), totals_of(job.values[row]))) {
             job.state[at_overflowed] = 1;
@@ -41,7 +41,7 @@ KERNEL(aggregate_shared, WIDE) {
     BARRIER;
     insert_hot_keys(&job, chip, slots);
     BARRIER;
-    add_rows(&table, input_of(&job), share_of(job.sizes.rows));
+    add_rows(&table, input_of(&job), share_of(this_block(), job.sizes.rows));
     BARRIER;
 
     for (u32 slot = THREAD; slot < slots; slot += THREADS) {
@@ -59,17 +59,16 @@ KERNEL(aggregate_shared, WIDE) {
     }
 }
 
-KERNEL(write_dense, WIDE) {
-    BEGIN;
-    const struct Range range = share_of(job.state[at_overflowed] ? 0 : job.state[at_table_slots]);
+STEP(write_dense) {
+    const struct Range range = share_of(block, job->state[at_overflowed] ? 0 : job->state[at_table_slots]);
     for (u32 slot = range.begin + THREAD; slot < range.end; slot += THREADS) {
-        GLOBAL const uint4* group = (GLOBAL const uint4*)(job.table + (u64)slot * group_words);
+        GLOBAL const uint4* group = (GLOBAL const uint4*)(job->table + (u64)slot * group_words);
         const uint4 front = group[0];
         const uint4 back = group[1];
         const struct Totals totals = {front.z | (u64)front.w << 32, back.x | (u64)back.y << 32,
                                       back.z | (u64)back.w << 32};
         if (totals.count != 0) {
-            write_group(&job, atomic_inc(job.state + at_group_count), front.x, totals);
+            write_group(job, atomic_inc(job->state + at_group_count), front.x, totals);
         }
     }
 }

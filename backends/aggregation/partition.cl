@@ -55,24 +55,23 @@ DEVICE u64 groups_in_sketch(const LOCAL u32* sketch) {
 }
 
 /// Counts by the most bits that a pass can take, since their number is not chosen yet.
-KERNEL(count_first, WIDE) {
-    BEGIN;
-    if (!is_partitioning(&job)) {
+STEP(count_first) {
+    if (!is_partitioning(job)) {
         return;
     }
     LOCAL u32* sketch = chip + most_digits;
     LOCAL u32* hot_tags = sketch + sketch_registers;
-    const bool has_hot = hot_count(&job) > 0;
+    const bool has_hot = hot_count(job) > 0;
     clear_on_chip(chip, most_digits + sketch_registers + hot_slots);
     BARRIER;
-    insert_hot_keys(&job, hot_tags, hot_slots);
+    insert_hot_keys(job, hot_tags, hot_slots);
     BARRIER;
-    const struct Range range = share_of(job.sizes.rows);
+    const struct Range range = share_of(block, job->sizes.rows);
     for (u32 first = range.begin / 4 + THREAD; first < end_quad(range); first += 4 * THREADS) {
         struct Quad quads[4];
         UNROLL
         for (u32 q = 0; q < 4; ++q) {
-            quads[q] = load_quad(input_of(&job), range, first + q * THREADS);
+            quads[q] = load_quad(input_of(job), range, first + q * THREADS);
         }
         UNROLL
         for (u32 q = 0; q < 4; ++q) {
@@ -90,10 +89,10 @@ KERNEL(count_first, WIDE) {
     }
     BARRIER;
     for (u32 digit = THREAD; digit < most_digits; digit += THREADS) {
-        atomic_add(job.state + at_first_cursors + digit, chip[digit]);
+        atomic_add(job->state + at_first_cursors + digit, chip[digit]);
     }
     for (u32 i = THREAD; i < sketch_registers; i += THREADS) {
-        atomic_max(job.state + at_sketch + i, sketch[i]);
+        atomic_max(job->state + at_sketch + i, sketch[i]);
     }
 }
 
@@ -123,37 +122,36 @@ DEVICE u32 sum_of(const LOCAL u32* counts, u32 count) {
 }
 
 /// One block.
-KERNEL(place_first, WIDE) {
-    BEGIN;
-    if (!is_partitioning(&job)) {
+STEP(place_first) {
+    if (!is_partitioning(job)) {
         return;
     }
     LOCAL u32* sketch = chip + most_digits;
     LOCAL u32* chosen = sketch + sketch_registers;
     for (u32 digit = THREAD; digit < most_digits; digit += THREADS) {
-        chip[digit] = job.state[at_first_cursors + digit];
+        chip[digit] = job->state[at_first_cursors + digit];
     }
     for (u32 i = THREAD; i < sketch_registers; i += THREADS) {
-        sketch[i] = job.state[at_sketch + i];
+        sketch[i] = job->state[at_sketch + i];
     }
     FULL_BARRIER;
     if (THREAD == 0) {
-        const u32 all = bits_for(&job, groups_in_sketch(sketch));
+        const u32 all = bits_for(job, groups_in_sketch(sketch));
         chosen[0] = all <= most_digit_bits ? all : (all + 1) / 2;
         chosen[1] = all - chosen[0];
-        job.state[at_first_bits] = chosen[0];
-        job.state[at_second_bits] = chosen[1];
+        job->state[at_first_bits] = chosen[0];
+        job->state[at_second_bits] = chosen[1];
     }
     BARRIER;
     for (u32 digit = THREAD; digit <= 1U << chosen[0]; digit += THREADS) {
         const u32 start = sum_of(chip, digit << (most_digit_bits - chosen[0]));
-        job.bounds[at_first_starts + digit] = start;
+        job->bounds[at_first_starts + digit] = start;
         if (digit < 1U << chosen[0]) {
-            job.state[at_first_cursors + digit] = start;
+            job->state[at_first_cursors + digit] = start;
         }
     }
     for (u32 part = THREAD; part < 1U << (chosen[0] + chosen[1]); part += THREADS) {
-        job.bounds[at_second_cursors + part] = 0;
+        job->bounds[at_second_cursors + part] = 0;
     }
 }
 
@@ -173,8 +171,9 @@ DEVICE u32 parent_of(const struct Job* job, u32 row) {
     return parent;
 }
 
-DEVICE struct Stretch stretch_of(const struct Job* job) {
-    const struct Range rows = share_of(job->bounds[at_first_starts + (1U << job->state[at_first_bits])]);
+DEVICE struct Stretch stretch_of(const struct Job* job, struct Block block) {
+    const struct Range rows =
+        share_of(block, job->bounds[at_first_starts + (1U << job->state[at_first_bits])]);
     const struct Stretch stretch = {rows, parent_of(job, rows.begin),
                                     rows.begin < rows.end ? parent_of(job, rows.end - 1) + 1 : 0};
     return stretch;
@@ -186,23 +185,22 @@ DEVICE struct Range rows_in(const struct Job* job, struct Stretch stretch, u32 p
     return range;
 }
 
-KERNEL(count_second, WIDE) {
-    BEGIN;
-    if (!has_second_pass(&job)) {
+STEP(count_second) {
+    if (!has_second_pass(job)) {
         return;
     }
-    const u32 digits = 1U << job.state[at_second_bits];
-    const u32 shift = 32 - job.state[at_first_bits] - job.state[at_second_bits];
-    const struct Stretch stretch = stretch_of(&job);
+    const u32 digits = 1U << job->state[at_second_bits];
+    const u32 shift = 32 - job->state[at_first_bits] - job->state[at_second_bits];
+    const struct Stretch stretch = stretch_of(job, block);
     for (u32 parent = stretch.first_parent; parent < stretch.end_parent; ++parent) {
         clear_on_chip(chip, digits);
         BARRIER;
-        const struct Range range = rows_in(&job, stretch, parent);
+        const struct Range range = rows_in(job, stretch, parent);
         for (u32 first = range.begin / 4 + THREAD; first < end_quad(range); first += 4 * THREADS) {
             struct Quad quads[4];
             UNROLL
             for (u32 q = 0; q < 4; ++q) {
-                quads[q] = load_quad(partitions_of(&job, false), range, first + q * THREADS);
+                quads[q] = load_quad(partitions_of(job, false), range, first + q * THREADS);
             }
             UNROLL
             for (u32 i = 0; i < 16; ++i) {
@@ -213,31 +211,30 @@ KERNEL(count_second, WIDE) {
         }
         BARRIER;
         for (u32 digit = THREAD; digit < digits; digit += THREADS) {
-            atomic_add(job.bounds + at_second_cursors + parent * digits + digit, chip[digit]);
+            atomic_add(job->bounds + at_second_cursors + parent * digits + digit, chip[digit]);
         }
     }
 }
 
-KERNEL(place_second, WIDE) {
-    BEGIN;
-    if (!has_second_pass(&job)) {
+STEP(place_second) {
+    if (!has_second_pass(job)) {
         return;
     }
-    const u32 parents = 1U << job.state[at_first_bits];
-    const u32 digits = 1U << job.state[at_second_bits];
-    for (u32 parent = BLOCK; parent < parents; parent += BLOCKS) {
-        GLOBAL u32* cursors = job.bounds + at_second_cursors + parent * digits;
+    const u32 parents = 1U << job->state[at_first_bits];
+    const u32 digits = 1U << job->state[at_second_bits];
+    for (u32 parent = block.index; parent < parents; parent += block.count) {
+        GLOBAL u32* cursors = job->bounds + at_second_cursors + parent * digits;
         for (u32 digit = THREAD; digit < digits; digit += THREADS) {
             chip[digit] = cursors[digit];
         }
         BARRIER;
         for (u32 digit = THREAD; digit < digits; digit += THREADS) {
-            cursors[digit] = job.bounds[at_first_starts + parent] + sum_of(chip, digit);
-            second_starts(&job)[parent * digits + digit] = cursors[digit];
+            cursors[digit] = job->bounds[at_first_starts + parent] + sum_of(chip, digit);
+            second_starts(job)[parent * digits + digit] = cursors[digit];
         }
         BARRIER;
     }
-    if (BLOCK == 0 && THREAD == 0) {
-        second_starts(&job)[parents * digits] = job.bounds[at_first_starts + parents];
+    if (block.index == 0 && THREAD == 0) {
+        second_starts(job)[parents * digits] = job->bounds[at_first_starts + parents];
     }
 }

@@ -96,6 +96,16 @@ Pipeline::Pipeline(const AggregationSpec& spec, const Shape& shape)
     const u32 table_bytes = sizes_.chip_words * word_bytes;
     const u32 counter_bytes = std::min<u32>(table_bytes, 20 * kib);
     const u32 table_blocks = blocks_for(wide, sizes_.table_slots / 1024);
+    const Step shared{"aggregate_shared", over_rows(wide), wide, table_bytes};
+    const Step parts{"aggregate_parts", over_rows(wide), wide, table_bytes};
+    if (takes_sample(strategy_) && shape.fused) {
+        steps_ = {{"sample_and_choose", table_blocks, wide, counter_bytes},
+                  shared,
+                  {"write_and_partition", over_rows(narrow), narrow,
+                   std::max(scatter_bytes(narrow), counter_bytes)},
+                  parts};
+        return;
+    }
     steps_.push_back({"reset", blocks_for(wide, sizes_.sample_slots / 2048), wide});
     if (takes_sample(strategy_)) {
         steps_.push_back({"sample", blocks_for(wide, sizes_.sample_rows / 1024), wide, counter_bytes});
@@ -106,9 +116,8 @@ Pipeline::Pipeline(const AggregationSpec& spec, const Shape& shape)
                           over_rows(wide), narrow, table_bytes});
         return;
     }
-    steps_.push_back(strategy_ == Strategy::global_atomic
-                         ? Step{"aggregate_global", over_rows(wide), wide}
-                         : Step{"aggregate_shared", over_rows(wide), wide, table_bytes});
+    steps_.push_back(strategy_ == Strategy::global_atomic ? Step{"aggregate_global", over_rows(wide), wide}
+                                                          : shared);
     steps_.push_back({"write_dense", table_blocks, wide});
     if (takes_sample(strategy_)) {
         // Each of these ends at once if the state says that it is not needed.
@@ -118,7 +127,7 @@ Pipeline::Pipeline(const AggregationSpec& spec, const Shape& shape)
                                      {"count_second", over_rows(wide), wide, counter_bytes},
                                      {"place_second", over_rows(wide), wide, counter_bytes},
                                      {"scatter_second", over_rows(narrow), narrow, scatter_bytes(narrow)},
-                                     {"aggregate_parts", over_rows(wide), wide, table_bytes}});
+                                     parts});
     }
 }
 

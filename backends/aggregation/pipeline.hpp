@@ -15,6 +15,7 @@ struct Shape {
     u32 chip_bytes = 0;       ///< Shared memory for a block.
     u32 wide_threads = 1;     ///< In a block that holds a table.
     u32 narrow_threads = 1;   ///< In one that scatters or takes locks.
+    bool fused = false;       ///< The kernels are built with FUSED, so that several steps share a launch.
 };
 
 /// For a device whose blocks have up to that many threads and bytes of shared memory. Throws Unsupported.

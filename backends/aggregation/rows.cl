@@ -5,11 +5,25 @@ struct Range {
     u32 end;
 };
 
-/// This block's part of that many rows. Parts start on a cache line.
-DEVICE struct Range share_of(u32 rows) {
+/// One of the blocks among which some work is divided.
+struct Block {
+    u32 index;
+    u32 count;
+};
+
+DEVICE struct Block this_block() {
+    const struct Block block = {BLOCK, BLOCKS};
+    return block;
+}
+
+/// One block's work in a step that need not have a launch to itself; see launches.cl.
+#define STEP(name) DEVICE void name##_step(const struct Job* job, LOCAL u32* chip, struct Block block)
+
+/// The block's part of that many rows. Parts start on a cache line.
+DEVICE struct Range share_of(struct Block block, u32 rows) {
     const u64 lines = ((u64)rows + 63) / 64;
-    const u64 begin = lines * BLOCK / BLOCKS * 64;
-    const u64 end = lines * (BLOCK + 1) / BLOCKS * 64;
+    const u64 begin = lines * block.index / block.count * 64;
+    const u64 end = lines * (block.index + 1) / block.count * 64;
     const struct Range range = {begin < rows ? (u32)begin : rows, end < rows ? (u32)end : rows};
     return range;
 }

@@ -115,29 +115,27 @@ DEVICE void scatter_rows(struct Scatter* scatter, struct Source source, struct R
     }
 }
 
-KERNEL(scatter_first, NARROW) {
-    BEGIN;
-    if (!is_partitioning(&job)) {
+STEP(scatter_first) {
+    if (!is_partitioning(job)) {
         return;
     }
-    struct Scatter scatter = begin_scatter(&job, chip, false);
+    struct Scatter scatter = begin_scatter(job, chip, false);
     BARRIER;
-    insert_hot_keys(&job, scatter.hot_tags, hot_slots);
+    insert_hot_keys(job, scatter.hot_tags, hot_slots);
     BARRIER;
-    scatter_rows(&scatter, input_of(&job), share_of(job.sizes.rows), hot_count(&job) > 0,
-                 job.state + at_first_cursors);
+    scatter_rows(&scatter, input_of(job), share_of(block, job->sizes.rows), hot_count(job) > 0,
+                 job->state + at_first_cursors);
 }
 
-KERNEL(scatter_second, NARROW) {
-    BEGIN;
-    if (!has_second_pass(&job)) {
+STEP(scatter_second) {
+    if (!has_second_pass(job)) {
         return;
     }
-    struct Scatter scatter = begin_scatter(&job, chip, true);
+    struct Scatter scatter = begin_scatter(job, chip, true);
     BARRIER;
-    const struct Stretch stretch = stretch_of(&job);
+    const struct Stretch stretch = stretch_of(job, block);
     for (u32 parent = stretch.first_parent; parent < stretch.end_parent; ++parent) {
-        scatter_rows(&scatter, partitions_of(&job, false), rows_in(&job, stretch, parent), false,
-                     job.bounds + at_second_cursors + parent * scatter.digits);
+        scatter_rows(&scatter, partitions_of(job, false), rows_in(job, stretch, parent), false,
+                     job->bounds + at_second_cursors + parent * scatter.digits);
     }
 }

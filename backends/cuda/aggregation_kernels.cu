@@ -9,7 +9,7 @@
 #define LOCAL
 #define WIDE 1024, 1
 #define NARROW 512, 2
-#define KERNEL(name, bounds) __global__ void __launch_bounds__(bounds) name(const Job job)
+#define KERNEL(name, ...) __global__ void __launch_bounds__(__VA_ARGS__) name(const Job job)
 #define BEGIN                                                                                                \
     LOCAL u32* const chip = chip_words;                                                                      \
     (void)chip
@@ -51,6 +51,7 @@ extern __shared__ __align__(8) u32 chip_words[];
 #include "backends/aggregation/scatter.cl"
 #include "backends/aggregation/parts.cl"
 #include "backends/aggregation/chain.cl"
+#include "backends/aggregation/launches.cl"
 // clang-format on
 
 } // namespace gpuwb::aggregation

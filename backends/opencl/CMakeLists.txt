@@ -4,7 +4,7 @@ find_path(GPUWB_CLHPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 # Each kernel file becomes a string constant of its own name in sources.hpp. The aggregation's stands among the
 # files that it shares with CUDA.
 set(aggregation_files layout.hpp ../opencl/aggregation.cl tables.cl rows.cl choose.cl on_chip.cl merged.cl
-    partition.cl scatter.cl parts.cl chain.cl)
+    partition.cl scatter.cl parts.cl chain.cl launches.cl)
 list(TRANSFORM aggregation_files PREPEND ../aggregation/)
 set(constants "")
 foreach(name IN ITEMS aggregation chase gemm launch probe read scramble transfer)

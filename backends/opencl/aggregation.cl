@@ -1,5 +1,5 @@
 // Lets the kernels of backends/aggregation, which follow this text, compile as OpenCL C. The host defines
-// WIDE and NARROW, and WIDE_ATOMICS and NVIDIA where they hold.
+// WIDE and NARROW, and WIDE_ATOMICS, NVIDIA and FUSED where they hold.
 
 #define DEVICE static inline __attribute__((always_inline))
 #define LOCAL __local
@@ -30,6 +30,7 @@
 #define RECONVERGE __asm__ volatile("bar.warp.sync 0xffffffff;")
 // This driver's mem_fence orders memory for the block alone.
 #define FENCE_DEVICE __asm__ volatile("membar.gl;" ::: "memory")
+#define TRAP __asm__ volatile("trap;")
 #else
 #if WIDE > 1
 #define UNROLL _Pragma("unroll")
@@ -39,6 +40,7 @@
 #define NO_UNROLL
 #define RECONVERGE
 #define FENCE_DEVICE mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define TRAP
 #endif
 
 #ifdef WIDE_ATOMICS

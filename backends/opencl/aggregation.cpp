@@ -13,15 +13,22 @@ bool is_nvidia(const cl::Device& device) {
     return has_extension(device, "cl_nv_compiler_options");
 }
 
-aggregation::Shape shape_of(const Context& context, std::size_t most_threads) {
+aggregation::Shape shape_of(const Context& context, std::size_t most_threads, std::uint64_t rows) {
     const cl::Device& device = context.device();
-    // A simulator calls itself every kind of device, and is of most use with a GPU's blocks.
-    const bool gpu = !context.is_cpu() || (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+    // A simulator calls itself every kind of device, and is of most use with a GPU's blocks and fused
+    // kernels.
+    const bool simulator = context.is_cpu() && (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+    const bool gpu = !context.is_cpu() || simulator;
     // Drivers keep a little local memory for themselves.
-    return aggregation::shape_for(gpu ? DeviceKind::gpu : DeviceKind::cpu,
-                                  device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-                                  static_cast<u32>(most_threads),
-                                  std::max<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 256) - 256);
+    aggregation::Shape shape =
+        aggregation::shape_for(gpu ? DeviceKind::gpu : DeviceKind::cpu,
+                               device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), static_cast<u32>(most_threads),
+                               std::max<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 256) - 256);
+    // NVIDIA's driver takes 2 µs for a launch, and a tenth more in one process than in another. It is also
+    // the only one known to order memory between the blocks of a kernel. On a long input the launches count
+    // for little, and separate kernels partition it some percent faster.
+    shape.fused = (is_nvidia(device) || simulator) && rows < 64 * mib;
+    return shape;
 }
 
 /// Only NVIDIA's driver, which is told how many registers to use, is trusted with the largest blocks. Others
@@ -42,11 +49,13 @@ public:
         buffers_.push_back(allocate_output(sizes.back()));
         context.write(buffers_[0], std::as_bytes(spec.keys));
         context.write(buffers_[1], std::as_bytes(spec.values));
+        context.fill(buffers_[3], 0, sizes[3]);
 
         const std::string options =
-            fmt::format("-DWIDE={} -DNARROW={}{}{}", shape.wide_threads, shape.narrow_threads,
+            fmt::format("-DWIDE={} -DNARROW={}{}{}{}", shape.wide_threads, shape.narrow_threads,
                         has_extension(context.device(), "cl_khr_int64_base_atomics") ? " -DWIDE_ATOMICS" : "",
-                        is_nvidia(context.device()) ? " -DNVIDIA -cl-nv-maxrregcount=64" : "");
+                        is_nvidia(context.device()) ? " -DNVIDIA -cl-nv-maxrregcount=64" : "",
+                        shape.fused ? " -DFUSED" : "");
         for (const aggregation::Step& step : pipeline_.steps()) {
             cl::Kernel& kernel =
                 kernels_.emplace_back(context.kernel(sources::aggregation, step.kernel, options));
@@ -87,7 +96,8 @@ std::unique_ptr<Workload> make_aggregation(Context& context, const AggregationSp
     if (context.device().getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE) {
         throw Unsupported("the aggregation kernels need a little-endian device");
     }
-    return std::make_unique<Aggregation>(context, spec, shape_of(context, most_threads_of(context.device())));
+    return std::make_unique<Aggregation>(
+        context, spec, shape_of(context, most_threads_of(context.device()), spec.keys.size()));
 }
 
 } // namespace gpuwb::opencl
