@@ -36,12 +36,14 @@ def deviation(results: tuple[Json, ...]) -> float:
 
 def false_alarm_row(product: Product, device: Json, files: list[Path]) -> Row:
     """Nothing changed between the runs, so none may count as a regression from another."""
-    pairs = list(itertools.permutations(files, 2))
-    alarms = sum(
-        json.loads(output_of(product.program, "compare", "--json", *pair))["regressions"] > 0
-        for pair in pairs
-    )
-    return Row("Five runs: pairs that regress", device["id"], f"{alarms} of {len(pairs)}", "0", alarms == 0)
+    reports = [
+        json.loads(output_of(product.program, "compare", "--json", *pair))
+        for pair in itertools.permutations(files, 2)
+    ]
+    alarms = sum(report["regressions"] > 0 for report in reports)
+    judged = min(sum(report["counts"][word] for word in ("faster", "slower", "same")) for report in reports)
+    measured = f"{alarms} of {len(reports)}, on at least {judged} conclusive points"
+    return Row("Five runs: pairs that regress", device["id"], measured, "0", alarms == 0 and judged > 0)
 
 
 def device_rows(product: Product, device: Json) -> list[Row]:

@@ -99,6 +99,7 @@ Pipeline::Pipeline(const AggregationSpec& spec, const Shape& shape)
     const Step shared{"aggregate_shared", over_rows(wide), wide, table_bytes};
     const Step parts{"aggregate_parts", over_rows(wide), wide, table_bytes};
     if (takes_sample(strategy_) && shape.fused) {
+        // The two fused kernels must always alternate, since each clears the other's counters.
         steps_ = {{"sample_and_choose", table_blocks, wide, counter_bytes},
                   shared,
                   {"write_and_partition", over_rows(narrow), narrow,

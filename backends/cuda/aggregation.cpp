@@ -57,6 +57,8 @@ private:
         return words;
     }
 
+    [[nodiscard]] unsigned steps() const override { return static_cast<unsigned>(kernels_.size()); }
+
     void enqueue() override {
         void* argument = &job_;
         for (std::size_t i = 0; i < kernels_.size(); ++i) {

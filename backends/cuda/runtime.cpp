@@ -148,10 +148,10 @@ cudaGraphExec_t DeviceTimedWorkload::graph_of(unsigned repeats) {
 }
 
 void DeviceTimedWorkload::take(std::span<Timing> samples, unsigned repeats) {
-    constexpr double long_s = 500e-6;
+    constexpr double long_s = 100e-6;
     // In a stream, the device leaves a microsecond more between two kernels than in a graph, and that gap
-    // differs from process to process. An operation may be a dozen kernels.
-    auto* const graph = repeats > 1 && last_s_ && *last_s_ <= long_s ? graph_of(repeats) : nullptr;
+    // differs from process to process.
+    auto* const graph = repeats > 1 && last_s_ && *last_s_ <= long_s * steps() ? graph_of(repeats) : nullptr;
     const auto enqueue_all = [&] {
         if (graph != nullptr) {
             check(cudaGraphLaunch(graph, stream_->get()), "cudaGraphLaunch");

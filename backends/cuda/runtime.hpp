@@ -89,6 +89,8 @@ public:
 protected:
     /// Queues one operation.
     virtual void enqueue() = 0;
+    /// The kernels in one operation, where that is known.
+    [[nodiscard]] virtual unsigned steps() const { return 1; }
 
     /// With room for a kernel to write a whole last vector.
     void allocate_output(std::uint64_t bytes) {

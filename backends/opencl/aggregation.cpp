@@ -13,10 +13,9 @@ bool is_nvidia(const cl::Device& device) {
     return has_extension(device, "cl_nv_compiler_options");
 }
 
-aggregation::Shape shape_of(const Context& context, std::size_t most_threads, std::uint64_t rows) {
+aggregation::Shape shape_of(const Context& context, std::size_t most_threads, const AggregationSpec& spec) {
     const cl::Device& device = context.device();
-    // A simulator calls itself every kind of device, and is of most use with a GPU's blocks and fused
-    // kernels.
+    // A simulator calls itself every kind of device, and is of most use with a GPU's blocks.
     const bool simulator = context.is_cpu() && (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
     const bool gpu = !context.is_cpu() || simulator;
     // Drivers keep a little local memory for themselves.
@@ -27,7 +26,10 @@ aggregation::Shape shape_of(const Context& context, std::size_t most_threads, st
     // NVIDIA's driver takes 2 µs for a launch, and a tenth more in one process than in another. It is also
     // the only one known to order memory between the blocks of a kernel. On a long input the launches count
     // for little, and separate kernels partition it some percent faster.
-    shape.fused = (is_nvidia(device) || simulator) && rows < 64 * mib;
+    shape.fused = is_nvidia(device) && spec.keys.size() < 64 * mib;
+    if (simulator) {
+        shape.fused = spec.strategy == Strategy::automatic; // `partitioned` then checks the separate launches
+    }
     return shape;
 }
 
@@ -96,8 +98,8 @@ std::unique_ptr<Workload> make_aggregation(Context& context, const AggregationSp
     if (context.device().getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE) {
         throw Unsupported("the aggregation kernels need a little-endian device");
     }
-    return std::make_unique<Aggregation>(
-        context, spec, shape_of(context, most_threads_of(context.device()), spec.keys.size()));
+    return std::make_unique<Aggregation>(context, spec,
+                                         shape_of(context, most_threads_of(context.device()), spec));
 }
 
 } // namespace gpuwb::opencl

@@ -180,8 +180,10 @@ TEST_P(Aggregation, SmallCollidingKeysFillAStretchOfEveryTable) {
 
 TEST_P(Aggregation, SmallTwoPasses) {
     on_each_device([](const DeviceInfo&, Bench& bench) {
-        EXPECT_THAT(expect_exact(bench, {140001, 9001, KeyDistribution::uniform}, Strategy::partitioned, 275),
-                    HasSubstr("two passes"));
+        for (const Strategy strategy : {Strategy::partitioned, Strategy::automatic}) {
+            EXPECT_THAT(expect_exact(bench, {140001, 9001, KeyDistribution::uniform}, strategy, 275),
+                        HasSubstr("two passes"));
+        }
     });
 }
 
