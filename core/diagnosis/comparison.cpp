@@ -15,6 +15,9 @@ constexpr std::size_t least_samples = 3;
 constexpr double widest_same = 1.10;
 /// PoCL's threads are woken in about 30 or about 80 µs, by where they went to sleep.
 constexpr double cpu_wake_up_s = 60e-6;
+/// OpenCL has no graphs, so each operation's time holds a launch. On an H100 that takes 1.9 to 2.3 µs, by the
+/// process.
+constexpr double opencl_launch_spread_s = 0.5e-6;
 
 /// A CPU that is this many times behind a GPU would be behind it on a quiet machine too.
 constexpr double beyond_any_load = 30;
@@ -100,7 +103,8 @@ double run_to_run(const Observation& seen) {
     if (!timed_on_device(point)) {
         return 1.30;
     }
-    return operation_s(seen) < 20e-6 ? 1.08 : 1.03;
+    const double launch = seen.device->api == "OpenCL" ? opencl_launch_spread_s / operation_s(seen) : 0;
+    return std::max(operation_s(seen) < 20e-6 ? 1.08 : 1.03, 1.03 + launch);
 }
 
 double allowance_of(const Observation& seen) {

@@ -77,6 +77,8 @@ TEST(Comparison, TheWidestSpreadsSeenBetweenQuietRunsAreNoChange) {
         {device_read("cuda:0"), 3e12, 1.02},
         {large_gemm, 6e14, 1.08},
         {device_read("opencl:0", mib), 2e11, 1.06},
+        {device_read("opencl:0", 128 * kib), 5.10e10, 5.60 / 5.10},
+        {device_read("opencl:0", 16 * kib), 16384 / 2.33e-6, 2.33 / 1.91}, // an empty launch's extremes
         {launch("cuda:0"), 8e-6, 1.09},
         {upload("cuda:0", gib), 5e10, 1.09},
         {launch("opencl:0"), 1e-5, 1.23},
@@ -100,6 +102,9 @@ TEST(Comparison, FindsRealChangesInEachMetricsOwnDirection) {
     EXPECT_EQ(change_at(device_read("cuda:0"), 3e12, 2.8e12), Change::slower);
     EXPECT_EQ(change_at(device_read("cuda:0"), 2.8e12, 3e12), Change::faster);
     EXPECT_EQ(change_at(device_read("cuda:0"), 3e12, 2.88e12), Change::same); // certain, but too small
+    EXPECT_EQ(change_at(device_read("cuda:0", 128 * kib), 9e10, 8e10), Change::slower);
+    EXPECT_EQ(change_at(device_read("opencl:0", 128 * kib), 5.6e10, 4e10), Change::slower);
+    EXPECT_EQ(change_at(device_read("opencl:0"), 3e12, 2.8e12), Change::slower);
     EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 11e-6), Change::slower);
     EXPECT_EQ(change_at(launch("opencl:1"), 30e-6, 80e-6), Change::inconclusive);
     EXPECT_EQ(change_at(device_read("opencl:1"), 2e10, 1e10), Change::slower);
