@@ -158,6 +158,7 @@ def card_rows(product: Product, views: list[Json]) -> list[Row]:
             lambda view: medians(product, view, "bandwidth", "throughput", "Pinned {direction}", *copies),
             {"CUDA": 0.98, "OpenCL": 0.95},
             ("GB/s", 1e9),
+            rounds=11,  # on a shared host, either side moves by 5% from one round to the next
         ),
         Contest(
             "a bare loop (nvcc)",
