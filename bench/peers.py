@@ -124,6 +124,7 @@ def torch_rows(product: Product, device: Json, index: int) -> list[Row]:
                 partial(ours, *shape),
                 {"CUDA": 0.98},
                 ("TFLOP/s", 1e12),
+                rounds=7 if min(shape) < 2048 else 3,  # under the power cap, the clock wanders
             )
             for shape in GEMM_SHAPES
         ]

@@ -36,7 +36,7 @@ def throughput(kind: str, m: int, n: int, k: int) -> float:
             samples.append(flop * repeats * 1e3 / start.elapsed_time(stop))
         return samples
 
-    sample_for(0.25 if flop >= 1e10 else 0.02)
+    sample_for(0.25 if flop >= 1e10 else 0.12 if flop >= 3e9 else 0.02)
     return float(statistics.median(sample_for(0.2 if flop >= 1e10 else 0.05)))
 
 

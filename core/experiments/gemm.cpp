@@ -60,10 +60,14 @@ Footprint footprint(const Params& params) {
 /// A large product drives a card into its power cap, and the clock then takes a quarter of a second to come
 /// to rest. Sampled on the way there, equal layouts would differ. Tensor cores draw the most, and so need the
 /// least work for it. A search has kept the card busy for long enough to set its clock moving too. Even at
-/// rest the clock is corrected now and then, which the samples must outlast.
+/// rest the clock is corrected now and then, which the samples must outlast. A product of a few GFLOP stays
+/// under the cap, but gets one such correction within its first tenth of a second.
 AtLeast times_for(const GemmShape& shape, bool search) {
-    const bool sustained = search || flop_of(shape) >= (shape.type == ElementType::fp32 ? 1e11 : 1e10);
-    return sustained ? AtLeast{.warm_up_s = 0.25, .sampling_s = 0.2} : AtLeast{};
+    const bool fp32 = shape.type == ElementType::fp32;
+    if (search || flop_of(shape) >= (fp32 ? 1e11 : 1e10)) {
+        return {.warm_up_s = 0.25, .sampling_s = 0.2};
+    }
+    return {.warm_up_s = !fp32 && flop_of(shape) >= 3e9 ? 0.12 : 0};
 }
 
 /// Samples `workload`, and in turn with it `other` if there is one, which gives the metric `other_id`.
