@@ -33,7 +33,7 @@ class Contest:
 
 
 def contest_rows(contest: Contest, devices: list[Json]) -> list[Row]:
-    """Compares the medians of the rounds."""
+    """Compares the medians of the rounds. Single rounds' shares tell whether a miss may be noise."""
     devices = [device for device in devices if device["api"] in contest.least_share]
     if not contest.installed:
         return [Row(f"Against {contest.peer}", device["id"], "it is not installed") for device in devices]
@@ -44,11 +44,13 @@ def contest_rows(contest: Contest, devices: list[Json]) -> list[Row]:
     )
     rows = []
     symbol, scale = contest.unit
-    for device, figures in zip(devices, medians, strict=True):
+    for place, (device, figures) in enumerate(zip(devices, medians, strict=True), start=1):
         bound = contest.least_share[device["api"]]
         for name, value in figures.items():
             share = value / reference[name]
             measured = f"{value / scale:.4g} {symbol}, {share:.3f} of {reference[name] / scale:.4g}"
+            shares = [each[place][name] / each[0][name] for each in rounds]
+            measured += f"; rounds {min(shares):.3f} to {max(shares):.3f}"
             target = f"{bound} of {contest.peer}{' at most' if contest.is_time else ''}"
             rows.append(
                 Row(
