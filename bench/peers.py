@@ -38,18 +38,18 @@ def contest_rows(contest: Contest, devices: list[Json]) -> list[Row]:
     if not contest.installed:
         return [Row(f"Against {contest.peer}", device["id"], "it is not installed") for device in devices]
     rounds = [[contest.theirs(), *map(contest.ours, devices)] for _ in range(contest.rounds)]
-    reference, *medians = (
-        {name: statistics.median(figures[name] for figures in column) for name in column[0]}
-        for column in zip(*rounds, strict=True)
-    )
+    peer_rounds, *device_rounds = zip(*rounds, strict=True)
     rows = []
     symbol, scale = contest.unit
-    for place, (device, figures) in enumerate(zip(devices, medians, strict=True), start=1):
+    for device, own_rounds in zip(devices, device_rounds, strict=True):
         bound = contest.least_share[device["api"]]
-        for name, value in figures.items():
-            share = value / reference[name]
-            measured = f"{value / scale:.4g} {symbol}, {share:.3f} of {reference[name] / scale:.4g}"
-            shares = [each[place][name] / each[0][name] for each in rounds]
+        for name in own_rounds[0]:
+            ours = [figures[name] for figures in own_rounds]
+            theirs = [figures[name] for figures in peer_rounds]
+            value, reference = statistics.median(ours), statistics.median(theirs)
+            share = value / reference
+            shares = [own / peer for own, peer in zip(ours, theirs, strict=True)]
+            measured = f"{value / scale:.4g} {symbol}, {share:.3f} of {reference / scale:.4g}"
             measured += f"; rounds {min(shares):.3f} to {max(shares):.3f}"
             target = f"{bound} of {contest.peer}{' at most' if contest.is_time else ''}"
             rows.append(
@@ -126,7 +126,7 @@ def torch_rows(product: Product, device: Json, index: int) -> list[Row]:
                 partial(ours, *shape),
                 {"CUDA": 0.98},
                 ("TFLOP/s", 1e12),
-                rounds=7 if min(shape) < 2048 else 3,  # under the power cap, the clock wanders
+                rounds=7 if min(shape) < 2048 else 3,  # short of the power cap, the clock wanders
             )
             for shape in GEMM_SHAPES
         ]
