@@ -86,6 +86,7 @@ TEST(Comparison, TheWidestSpreadsSeenBetweenQuietRunsAreNoChange) {
         {{"gemm", "opencl:1", large_gemm.params}, 5.7e9, 2.2},
         {device_read("cuda:0", mib), 6.66e11, 1.055},
         {upload("cuda:0", 16 * mib, "pageable"), 4e9, 9.9 / 4},
+        {{"latency", "cuda:0", {{"mode", "blocking"}, {"size", 4 * kib}}}, 25e-6, 51.0 / 25},
         {{"latency", "cuda:0", {{"mode", "blocking"}, {"size", 4 * kib}}}, 28.9e-6, 62.6 / 28.9},
         {launch("opencl:1"), 30e-6, 80.0 / 30},
         {upload("opencl:1", 4 * kib), 4096 / 80e-6, 80.0 / 30}};
