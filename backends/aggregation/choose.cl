@@ -1,7 +1,7 @@
 // Looks at a sample of the keys, and chooses between a table on chip and partitioning. A wrong choice costs
 // time and never exactness.
 
-/// Every thread of the grid calls this.
+/// Clears this block's share of the words. Every thread of the block calls it.
 DEVICE void clear_in_memory(struct Block block, GLOBAL u32* words, u64 count) {
     for (u64 i = (u64)block.index * THREADS + THREAD; i < count / 4; i += (u64)block.count * THREADS) {
         ((GLOBAL uint4*)words)[i] = UINT4(0U, 0U, 0U, 0U);
