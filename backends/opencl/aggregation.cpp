@@ -25,7 +25,7 @@ aggregation::Shape shape_of(const Context& context, std::size_t most_threads, co
                                std::max<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 256) - 256);
     // NVIDIA's driver takes 2 µs for a launch, and a tenth more in one process than in another. It is also
     // the only one known to order memory between the blocks of a kernel. On a long input the launches count
-    // for little, and separate kernels partition it some percent faster.
+    // for little.
     shape.fused = is_nvidia(device) && spec.keys.size() < 64 * mib;
     if (simulator) {
         shape.fused = spec.strategy == Strategy::automatic; // `partitioned` then checks the separate launches
