@@ -71,11 +71,7 @@ DEVICE void await_parts(GLOBAL u32* turn, u32 parts) {
 
 /// Each of the two kernels clears the other's counters.
 DEVICE void clear_turns(GLOBAL u32* turns) {
-    if (BLOCK == 0) {
-        for (u32 i = THREAD; i < most_turn_words; i += THREADS) {
-            turns[i] = 0;
-        }
-    }
+    clear_in_memory(this_block(), turns, most_turn_words);
 }
 
 KERNEL(sample_and_choose, WIDE) {

@@ -51,7 +51,9 @@ public:
         buffers_.push_back(allocate_output(sizes.back()));
         context.write(buffers_[0], std::as_bytes(spec.keys));
         context.write(buffers_[1], std::as_bytes(spec.values));
-        context.fill(buffers_[3], 0, sizes[3]);
+        if (shape.fused) {
+            context.fill(buffers_[3], 0, sizes[3]);
+        }
 
         const std::string options =
             fmt::format("-DWIDE={} -DNARROW={}{}{}{}", shape.wide_threads, shape.narrow_threads,

@@ -82,6 +82,8 @@ private:
     cl::Kernel probe_;
     cl::Buffer probed_;
     cl::Kernel shuffle_;
+    std::size_t shuffle_group_ = 0; ///< Its work-items.
+    std::size_t shuffle_groups_ = 0;
     cl_uint shuffles_ = 0;
 };
 

@@ -9,6 +9,10 @@ bool Context::has_counters() {
             probed_ = allocate(sizeof(Probe));
             probe_ = kernel(sources::probe, "probe");
             shuffle_ = kernel(sources::probe, "shuffle");
+            constexpr std::size_t items_per_unit = 8192; // four times what one holds
+            shuffle_group_ = group_size(shuffle_, 256);
+            shuffle_groups_ =
+                device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() * (items_per_unit / shuffle_group_);
         } catch (const std::runtime_error&) {
             can_probe_ = false; // inline PTX is no promised feature, and its loss must not fail a point
         }
@@ -42,11 +46,8 @@ void Context::shuffle_block_order() {
     if (!has_counters()) {
         return;
     }
-    constexpr std::size_t items_per_unit = 8192; // four times what one holds
-    const std::size_t group = group_size(shuffle_, 256);
     set_arguments(shuffle_, ++shuffles_);
-    launch(shuffle_, device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() * (items_per_unit / group) * group, group,
-           nullptr);
+    launch(shuffle_, shuffle_groups_ * shuffle_group_, shuffle_group_, nullptr);
 }
 
 } // namespace gpuwb::opencl
