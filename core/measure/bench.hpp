@@ -57,6 +57,8 @@ public:
     /// Calls `measure`, in which `sample` then uses `sampling`. One test can thus time another's workload in
     /// a way of its own, and have it prepared and verified as ever.
     Measurement with_sampling(Sampling sampling, const std::function<Measurement()>& measure);
+    /// Within `with_sampling`.
+    [[nodiscard]] bool is_borrowed() const { return static_cast<bool>(sampling_); }
 
     /// The core clock at this moment, where the device's probe can read it.
     std::optional<double> probe_clock_mhz();

@@ -1,3 +1,4 @@
+#include "core/measure/fastest_order.hpp"
 #include "core/measure/sampler.hpp"
 #include "core/measure/statistics.hpp"
 #include "tests/support/system.hpp"
@@ -68,6 +69,37 @@ TEST(Sampler, SpendsTheBudgetOnANoisyWorkloadAndSaysSo) {
     const Samples samples = Scripted([](std::size_t i) { return i % 2 == 0 ? 1e-3 : 2e-3; }).run();
     EXPECT_FALSE(samples.measurement.settled);
     EXPECT_NEAR(samples.measurement.span.length_s(), 1, 0.01);
+}
+
+/// The method, and the times of three samples.
+std::pair<std::string, std::vector<double>> in_fastest_order(const std::vector<double>& times_s,
+                                                             bool wanted) {
+    Scripted workload([&](std::size_t i) { return times_s.at(i); });
+    FastestOrder fastest(workload, wanted);
+    std::array<Timing, 3> samples;
+    fastest.take(samples, 1);
+    return {fastest.method(), {samples[0].device_s, samples[1].device_s, samples[2].device_s}};
+}
+
+TEST(FastestOrder, KeepsTheBestOfFourShortOperationsAndSaysSo) {
+    // An H100's times for 2048 x 512 x 2048 in bf16.
+    const std::vector times_s{9.28e-6, 9.67e-6, 9.10e-6, 9.46e-6, 9.10e-6, 9.28e-6,
+                              9.28e-6, 9.46e-6, 9.46e-6, 9.67e-6, 9.46e-6, 9.28e-6};
+    const auto [method, kept_s] = in_fastest_order(times_s, true);
+    EXPECT_EQ(method, "scripted, best of 4 block orders");
+    EXPECT_THAT(kept_s, testing::ElementsAre(9.10e-6, 9.10e-6, 9.28e-6));
+    EXPECT_THAT(in_fastest_order(times_s, false),
+                testing::Pair("scripted", testing::ElementsAre(9.28e-6, 9.67e-6, 9.10e-6)));
+}
+
+TEST(FastestOrder, DropsNoSampleOfALongOperation) {
+    const std::vector times_s{27e-6, 2e-3, 26e-6};
+    EXPECT_THAT(in_fastest_order(times_s, true), testing::Pair("scripted", times_s));
+}
+
+TEST(FastestOrder, NeverTakesAnImpossibleTimeForTheBest) {
+    EXPECT_THAT(in_fastest_order({9e-6, -1e-6, 0, 8e-6, -2e-6, 0}, true).second,
+                testing::ElementsAre(8e-6, -2e-6, 0));
 }
 
 TEST(Sampler, GoesOnPastAStepInSpeed) {
