@@ -182,7 +182,8 @@ void check_rounded_product(const GemmSpec& spec, std::span<const std::byte> c) {
             check_element(product, random_at(3, i) % shape.m, random_at(4, i) % shape.n);
         }
     };
-    in_parallel(255, check_some, shape.k);
+    constexpr std::uint64_t steps_per_term = 16; // a row is read across the columns, and so misses the cache
+    in_parallel(255, check_some, steps_per_term * shape.k);
 }
 
 void check_exact_product(const GemmSpec& spec, std::span<const std::byte> c) {

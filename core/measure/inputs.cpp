@@ -1,6 +1,7 @@
 #include "core/measure/inputs.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 #include <thread>
 #include <vector>
@@ -40,14 +41,19 @@ RawArray<std::byte> random_bytes(std::uint64_t size) {
 }
 
 std::uint32_t word_sum(std::span<const std::byte> bytes) {
-    std::uint32_t sum = 0;
+    std::uint32_t last = 0;
     const std::uint64_t words = bytes.size() / 4;
     if (const auto rest = bytes.subspan(words * 4); !rest.empty()) {
-        std::memcpy(&sum, rest.data(), rest.size());
+        std::memcpy(&last, rest.data(), rest.size());
     }
-    for (std::uint64_t i = 0; i < words; ++i) {
-        sum += element<std::uint32_t>(bytes, i);
-    }
+    std::atomic<std::uint32_t> sum = last;
+    in_parallel(words, [&](std::uint64_t begin, std::uint64_t end) {
+        std::uint32_t part = 0;
+        for (std::uint64_t i = begin; i < end; ++i) {
+            part += element<std::uint32_t>(bytes, i);
+        }
+        sum += part;
+    });
     return sum;
 }
 

@@ -26,10 +26,12 @@ void check_words(std::span<const std::byte> output, Expected expected) {
 }
 
 void check_copy(std::span<const std::byte> output, std::span<const std::byte> data) {
-    if (std::memcmp(output.data(), data.data(), data.size()) != 0) {
-        throw WrongResult(fmt::format("the destination differs from the source at byte {}",
-                                      std::ranges::mismatch(output, data).in1 - output.begin()));
-    }
+    in_parallel(data.size(), [&](std::uint64_t begin, std::uint64_t end) {
+        if (std::memcmp(output.subspan(begin).data(), data.subspan(begin).data(), end - begin) != 0) {
+            throw WrongResult(fmt::format("the destination differs from the source at byte {}",
+                                          std::ranges::mismatch(output, data).in1 - output.begin()));
+        }
+    });
 }
 
 } // namespace

@@ -95,6 +95,19 @@ TEST(TransferReference, SeesAWrongByteInEveryDirection) {
     EXPECT_EQ(counted_bytes(Direction::triad, 2 * gib), 6 * gib);
 }
 
+TEST(TransferReference, CoversEveryThreadsPieceOfALargeBuffer) {
+    const std::vector data(4 * mib + 1, std::byte{1});
+    EXPECT_EQ(word_sum(data), static_cast<std::uint32_t>(mib * 0x01010101 + 1));
+    const TransferSpec spec{.direction = Direction::copy, .data = data};
+    EXPECT_NO_THROW(check_transfer(spec, data));
+    for (const std::uint64_t at : {std::uint64_t{0}, 2 * mib - 1, 2 * mib, 4 * mib}) {
+        std::vector output = data;
+        output[at] = std::byte{0};
+        EXPECT_THAT([&] { check_transfer(spec, output); },
+                    testing::ThrowsMessage<WrongResult>(testing::EndsWith("at byte " + std::to_string(at))));
+    }
+}
+
 TEST(Chain, IsOneRingThroughEveryLine) {
     const Chain chain(1000 * Chain::line_bytes);
     std::set<std::uint32_t> seen;
