@@ -76,7 +76,7 @@ std::string x_text(const Point& point, const Experiment& experiment, const Subje
     for (const std::string& name : subject.x) {
         sides.push_back(value_text(point, &experiment, name));
     }
-    return join(sides, "×");
+    return std::ranges::count(sides, "") == 0 ? join(sides, "×") : "";
 }
 
 std::string value_text(const Point& point, const Experiment* experiment, const std::string& name) {
@@ -108,12 +108,14 @@ std::string phrase(const Point& point, const Experiment& experiment, const std::
 }
 
 std::string point_text(const Point& point, const Experiment& experiment, const Subject& subject) {
-    std::string text = x_text(point, experiment, subject);
+    std::vector<std::string> words{x_text(point, experiment, subject)};
     for (const Parameter& parameter : experiment.parameters) {
-        const std::string words = parameter.choices.empty() ? "" : phrase(point, experiment, parameter.name);
-        text += words.empty() || words == "random" ? "" : ", " + words;
+        if (!parameter.choices.empty()) {
+            words.push_back(phrase(point, experiment, parameter.name));
+        }
     }
-    return text;
+    std::erase_if(words, [](const std::string& word) { return word.empty() || word == "random"; });
+    return join(words);
 }
 
 std::string parameters_text(const Point& point) {

@@ -13,7 +13,7 @@ std::vector<std::size_t> select(const Session& session, const Experiment& experi
 
 /// The product of the subject's `x` parameters.
 double x_of(const Point& point, const Subject& subject);
-/// "64 KiB", "1024 groups", "512×512×512".
+/// "64 KiB", "1024 groups", "512×512×512"; empty if the point lacks one of the subject's `x`.
 std::string x_text(const Point& point, const Experiment& experiment, const Subject& subject);
 
 /// "64 KiB", "pinned"; empty if the point lacks the parameter. `experiment` may be null.

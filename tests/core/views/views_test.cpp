@@ -162,6 +162,17 @@ TEST(Tables, ShowFailuresWithoutAFigure) {
                             text(""), text(""), text("unsupported: too large")));
 }
 
+TEST(Tables, NameACallByItsShapeOnlyIfItHasOne) {
+    Session session = empty_session();
+    for (const Point& point :
+         {gemm(2048, 512, "NN"), Point{"power", "cuda:0", {{"phase", "ramp"}, {"type", "fp16"}}}}) {
+        add_result(session, point, 600e12, "throughput", Unit::flop_per_second);
+        measurement_of(session, session.results.size() - 1).call.kernels = {{.name = "product"}};
+    }
+    EXPECT_EQ(calls_table(session, "gemm").rows.at(0).at(1).text, "2048×512×2048, fp16, NN");
+    EXPECT_EQ(calls_table(session, "power").rows.at(0).at(1).text, "ramp, fp16");
+}
+
 TEST(Tables, TakeResultsThatThisReleaseWouldNotMake) {
     Session session = empty_session();
     add_result(session, {"later", "hip:0", {{"depth", 3U}}}, 2, "hops", Unit::count);
