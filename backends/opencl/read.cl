@@ -17,8 +17,18 @@ kernel void sum_words(global const uint4* restrict data, ulong vectors, global u
             sum += data[first + i * stride];
         }
     } else {
-        for (ulong index = first; index < vectors; index += stride) {
-            sum += data[index];
+        // The last group loads in batches too, or a small buffer would take longer than a large one.
+        for (ulong start = first; start < vectors; start += 8 * stride) {
+            uint4 loaded[8];
+#pragma unroll
+            for (uint i = 0; i < 8; ++i) {
+                const ulong index = start + i * stride;
+                loaded[i] = index < vectors ? data[index] : (uint4)0;
+            }
+#pragma unroll
+            for (uint i = 0; i < 8; ++i) {
+                sum += loaded[i];
+            }
         }
     }
     atomic_add(&group_sum, sum.x + sum.y + sum.z + sum.w);
