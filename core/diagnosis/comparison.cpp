@@ -113,7 +113,8 @@ double run_to_run(const Observation& seen) {
         return 1.10;
     }
     if (!timed_on_device(point)) {
-        return 1.30;
+        // A short operation is mostly the host's calls, whose cost moves with work that no sensor can see.
+        return operation_s(seen) < 20e-6 ? 1.60 : 1.30;
     }
     const double launch = seen.device->api == "OpenCL" ? opencl_launch_spread_s / operation_s(seen) : 0;
     return std::max(operation_s(seen) < 20e-6 ? 1.08 : 1.03, 1.03 + launch);

@@ -96,7 +96,11 @@ TEST(Comparison, TheWidestSpreadsSeenBetweenQuietRunsAreNoChange) {
         {device_read("opencl:0", 16 * kib), 16384 / 2.33e-6, 2.33 / 1.91}, // an empty launch's extremes
         {launch("cuda:0"), 8e-6, 1.09},
         {upload("cuda:0", gib), 5e10, 1.09},
-        {launch("opencl:0"), 1e-5, 1.23},
+        {launch("opencl:0"), 1e-5, 1.25},
+        {{"latency", "opencl:0", {{"mode", "batched"}, {"depth", 16U}}}, 5.32e-6, 7.41 / 5.32},
+        {upload("cuda:0", 32 * kib), 2.442e9, 3.679 / 2.442},
+        {upload("opencl:0", 4 * kib), 3.040e8, 4.128 / 3.040},
+        {upload("opencl:0", 16 * mib, "pageable"), 4e9, 2.75},
         {upload("opencl:0", gib), 5e10, 1.23},
         {{"gemm", "opencl:1", large_gemm.params}, 5.7e9, 2.2},
         {device_read("cuda:0", mib), 6.66e11, 1.055},
@@ -114,6 +118,15 @@ TEST(Comparison, TheWidestSpreadsSeenBetweenQuietRunsAreNoChange) {
     }
 }
 
+TEST(Comparison, ACopysTimeFromAQueueOf64IsNoChangeFromOneOf8) {
+    for (const auto& [size, of_64_s, of_8_s] :
+         {std::tuple(16 * kib, 5.08e-6, 4.22e-6), std::tuple(mib, 5.37e-6, 4.51e-6)}) {
+        const Point copy{"bandwidth", "opencl:0", {{"direction", "copy"}, {"size", size}}};
+        const double bytes = 2 * static_cast<double>(size);
+        EXPECT_EQ(change_at(copy, bytes / of_64_s, bytes / of_8_s), Change::inconclusive);
+    }
+}
+
 TEST(Comparison, FindsRealChangesInEachMetricsOwnDirection) {
     EXPECT_EQ(change_at(device_read("cuda:0"), 3e12, 2.8e12), Change::slower);
     EXPECT_EQ(change_at(device_read("cuda:0"), 2.8e12, 3e12), Change::faster);
@@ -121,7 +134,9 @@ TEST(Comparison, FindsRealChangesInEachMetricsOwnDirection) {
     EXPECT_EQ(change_at(device_read("cuda:0", 128 * kib), 9e10, 8e10), Change::slower);
     EXPECT_EQ(change_at(device_read("opencl:0", 128 * kib), 5.6e10, 4e10), Change::slower);
     EXPECT_EQ(change_at(device_read("opencl:0"), 3e12, 2.8e12), Change::slower);
-    EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 11e-6), Change::slower);
+    EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 14e-6), Change::slower);
+    EXPECT_EQ(change_at(upload("cuda:0", 32 * kib), 3.6e9, 2e9), Change::slower);
+    EXPECT_EQ(change_at(upload("cuda:0", 2 * mib), 4e10, 2.9e10), Change::slower);
     EXPECT_EQ(change_at(launch("opencl:1"), 30e-6, 80e-6), Change::inconclusive);
     EXPECT_EQ(change_at(device_read("opencl:1"), 2e10, 1e10), Change::slower);
 
