@@ -55,6 +55,8 @@ public:
     /// Fills `samples`, each the mean of `repeats` operations queued back to back. `repeats` is 1 unless the
     /// workload gives only `device_s`. Nothing is allocated or written to a file between two clock readings.
     virtual void take(std::span<Timing> samples, unsigned repeats) = 0;
+    /// How many operations the sampler may queue back to back.
+    [[nodiscard]] virtual unsigned most_repeats() const { return 64; }
 
     /// Overwrites the output with `spoil_byte`, so that only later samples can make it right.
     virtual void spoil_output() = 0;

@@ -32,6 +32,8 @@ public:
         }
     }
 
+    [[nodiscard]] unsigned most_repeats() const override { return parts_.front()->most_repeats(); }
+
     void spoil_output() override {
         for (const auto& part : parts_) {
             part->spoil_output();

@@ -54,11 +54,13 @@ private:
 class DeviceCopy final : public DeviceTimedWorkload {
 public:
     DeviceCopy(Context& context, std::span<const std::byte> data)
-        : DeviceTimedWorkload(context), source_(context.upload(data)) {
+        : DeviceTimedWorkload(context), source_(context.upload(data)), held_back_(context.has_counters()) {
         allocate_output(data.size());
     }
 
     [[nodiscard]] std::string method() const override { return "clEnqueueCopyBuffer"; }
+    /// On NVIDIA's driver, each queued copy after the eighth takes longer, by a time that follows the host.
+    [[nodiscard]] unsigned most_repeats() const override { return held_back_ ? 8 : Workload::most_repeats(); }
 
 private:
     void enqueue(unsigned /*step*/, cl::Event* event) override {
@@ -68,6 +70,7 @@ private:
     }
 
     cl::Buffer source_;
+    bool held_back_;
 };
 
 class DeviceRead final : public DeviceTimedWorkload {

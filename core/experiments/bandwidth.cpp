@@ -83,9 +83,7 @@ Measurement measure(const Params& params, Bench& bench) {
             direction == Direction::read && !bench.is_borrowed() ? read_passes(bench.device(), size) : 1};
     const auto workload = bench.prepare(spec);
     const Reading reading = on_link ? &Timing::round_trip_s : &Timing::device_s;
-    // A sample from several contexts can take 25 ms, and ten are needed to settle.
-    const AtLeast times{.budget_s = on_link || bench.device().kind == DeviceKind::cpu ? 0 : 0.35};
-    Samples samples = bench.sample(*workload, reading, on_link ? Repeats::one : Repeats::as_needed, times);
+    Samples samples = bench.sample(*workload, reading, on_link ? Repeats::one : Repeats::as_needed);
     if (on_link && size >= mib) { // at once, before the links slow down again
         samples.measurement.path = bench.instruments().card_path();
     }

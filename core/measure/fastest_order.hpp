@@ -1,30 +1,30 @@
 #pragma once
 
-#include "backends/api/backend.hpp"
+#include "core/measure/wrapper.hpp"
 
 namespace gpuwb {
 
 /// For a workload whose every sample meets a new order of blocks on the SMs. An H100's orders lie 0.2 µs
 /// apart, and a program that repeats one kernel stays in whichever it finds. A peak must match the luckiest
 /// such program, so a short operation's sample is the fastest of several.
-class FastestOrder final : public Workload {
+class FastestOrder final : public Wrapper {
 public:
     /// `workload` outlives it. Without `wanted`, samples pass through unchanged.
-    FastestOrder(Workload& workload, bool wanted) : workload_(&workload), wanted_(wanted) {}
+    FastestOrder(Workload& workload, bool wanted) : Wrapper(workload), wanted_(wanted) {}
 
     [[nodiscard]] std::string method() const override {
-        return workload_->method() + (chose_ ? ", best of " + std::to_string(tries) + " block orders" : "");
+        return wrapped().method() + (chose_ ? ", best of " + std::to_string(tries) + " block orders" : "");
     }
     void take(std::span<Timing> samples, unsigned repeats) override {
         for (Timing& sample : samples) {
-            workload_->take({&sample, 1}, repeats);
+            wrapped().take({&sample, 1}, repeats);
             if (!wanted_ || !(sample.device_s > 0 && sample.device_s < short_s)) {
                 continue;
             }
             chose_ = true;
             for (int i = 1; i < tries; ++i) {
                 Timing next;
-                workload_->take({&next, 1}, repeats);
+                wrapped().take({&next, 1}, repeats);
                 if (next.device_s > 0 && next.device_s < sample.device_s) {
                     sample = next;
                 }
@@ -32,11 +32,9 @@ public:
         }
     }
     void spoil_output() override {
-        workload_->spoil_output();
+        wrapped().spoil_output();
         chose_ = false;
     }
-    std::uint64_t output_bytes() override { return workload_->output_bytes(); }
-    void read_output(std::span<std::byte> into) override { workload_->read_output(into); }
 
 private:
     /// A third of the orders are the fastest, so four samples in five then meet one.
@@ -44,7 +42,6 @@ private:
     /// In a longer operation the orders are under 1% apart.
     static constexpr double short_s = 20e-6;
 
-    Workload* workload_;
     bool wanted_;
     bool chose_ = false; ///< Since the warm-up.
 };

@@ -44,7 +44,7 @@ Samples sample_beside_load(Workload& workload, Reading reading, Repeats repeats,
 
     run_for(0);
     run_for(bench.policy().warm_up_s);
-    per_sample = repeats == Repeats::as_needed ? fitting(1e-3, timing.*reading, 64) : 1;
+    per_sample = repeats == Repeats::as_needed ? fitting(1e-3, timing.*reading, workload.most_repeats()) : 1;
     workload.spoil_output();
     samples.measurement = {.method = workload.method(), .span = {instruments.now()}, .repeats = per_sample};
     std::vector<double> ratios;

@@ -15,7 +15,6 @@ constexpr double batch_s = 5e-3;
 constexpr double largest_batch = 200;
 // A pair of device time stamps costs about 3 µs, which is under 1% of a sample this long.
 constexpr double shortest_sample_s = 500e-6;
-constexpr double most_repeats = 64;
 
 std::vector<double> valid_readings(const std::vector<Timing>& timings, Reading reading) {
     std::vector<double> values;
@@ -89,7 +88,7 @@ Samples sample(Workload& workload, Reading reading, Repeats repeats, const Sampl
         workload.take({&trial, 1}, per_sample);
         ++samples.taken;
         if (repeats == Repeats::as_needed) {
-            per_sample = fitting(shortest_sample_s, trial.*reading, most_repeats);
+            per_sample = fitting(shortest_sample_s, trial.*reading, workload.most_repeats());
         }
         if (now() >= end_s) {
             break;

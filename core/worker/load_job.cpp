@@ -20,7 +20,7 @@ public:
         : open_(open_device(info)), workload_(open_.device->prepare(operands_.spec(shape))) {
         std::array<Timing, 2> trials;
         workload_->take(trials, 1);
-        repeats_ = fitting(4e-3, trials.back().device_s, 64);
+        repeats_ = fitting(4e-3, trials.back().device_s, workload_->most_repeats());
     }
 
     void step() {

@@ -16,6 +16,7 @@ public:
         std::ranges::fill(samples, Timing{.device_s = seconds_});
         output_ = result_;
     }
+    [[nodiscard]] unsigned most_repeats() const override { return 8; }
     void spoil_output() override { output_ = std::byte{spoil_byte}; }
     std::uint64_t output_bytes() override { return 1; }
     void read_output(std::span<std::byte> into) override { into[0] = output_; }
@@ -50,6 +51,7 @@ TEST(MeanWorkload, AveragesItsPartsAndSaysSo) {
     MeanWorkload mean = with_second_part(2, std::byte{7});
     EXPECT_EQ(sample_of(mean), 1.5);
     EXPECT_EQ(mean.method(), "a copy, mean of 2 contexts");
+    EXPECT_EQ(mean.most_repeats(), 8);
     EXPECT_EQ(output_of(mean), std::byte{7});
     mean.spoil_output();
     EXPECT_EQ(output_of(mean), std::byte{Workload::spoil_byte});

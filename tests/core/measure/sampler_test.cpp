@@ -11,7 +11,8 @@ namespace {
 /// Takes the scripted times on a clock of its own, so that no test here depends on the machine's speed.
 class Scripted final : public Workload {
 public:
-    explicit Scripted(std::function<double(std::size_t)> time_of) : time_of_(std::move(time_of)) {}
+    explicit Scripted(std::function<double(std::size_t)> time_of, unsigned most_repeats = 64)
+        : time_of_(std::move(time_of)), most_repeats_(most_repeats) {}
 
     Samples run(Repeats repeats = Repeats::one) {
         const SamplingPolicy policy{
@@ -28,11 +29,13 @@ private:
             clock_s_ += std::abs(timing.device_s) * repeats;
         }
     }
+    [[nodiscard]] unsigned most_repeats() const override { return most_repeats_; }
     void spoil_output() override { spoilt_after_ = taken_; }
     std::uint64_t output_bytes() override { return 0; }
     void read_output(std::span<std::byte> /*into*/) override {}
 
     std::function<double(std::size_t)> time_of_;
+    unsigned most_repeats_;
     std::size_t taken_ = 0;
     std::size_t spoilt_after_ = 0;
     double clock_s_ = 0;
@@ -116,6 +119,12 @@ TEST(Sampler, RepeatsOnlyShortOperationsAndOnlyIfAllowed) {
     EXPECT_EQ(Scripted([](std::size_t) { return 21e-6; }).run(Repeats::as_needed).measurement.repeats, 24);
     EXPECT_EQ(Scripted([](std::size_t) { return 1e-3; }).run(Repeats::as_needed).measurement.repeats, 1);
     EXPECT_EQ(Scripted([](std::size_t) { return 21e-6; }).run(Repeats::one).measurement.repeats, 1);
+}
+
+TEST(Sampler, QueuesNoMoreThanTheWorkloadAllows) {
+    const auto copy = [](std::size_t) { return 4.4e-6; };
+    EXPECT_EQ(Scripted(copy).run(Repeats::as_needed).measurement.repeats, 64);
+    EXPECT_EQ(Scripted(copy, 8).run(Repeats::as_needed).measurement.repeats, 8);
 }
 
 TEST(Sampler, CountsImpossibleTimesAndNeverKeepsThem) {
