@@ -1,5 +1,6 @@
 #include "core/diagnosis/comparison.hpp"
 
+#include "core/model/counted_bytes.hpp"
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 
@@ -51,7 +52,8 @@ double work_of(const Observation& seen) {
     };
     switch (seen.metric->unit) {
     case Unit::bytes_per_second:
-        return number("size") * static_cast<double>(passes_of(seen).value_or(1));
+        return number("size") * static_cast<double>(passes_of(seen).value_or(1)) *
+               static_cast<double>(counted_bytes(choice_if_any(seen.result->point.params, "direction"), 1));
     case Unit::flop_per_second:
         return 2 * number("m") * number("n") * number("k");
     case Unit::rows_per_second:
@@ -113,8 +115,8 @@ double run_to_run(const Observation& seen) {
         return 1.10;
     }
     if (!timed_on_device(point)) {
-        // A short operation is mostly the host's calls, whose cost moves with work that no sensor can see.
-        return operation_s(seen) < 20e-6 ? 1.60 : 1.30;
+        // These are mostly the host's calls, whose cost moves with work that no sensor can see.
+        return mode == "batched" || (point.test == "bandwidth" && operation_s(seen) < 20e-6) ? 1.60 : 1.30;
     }
     const double launch = seen.device->api == "OpenCL" ? opencl_launch_spread_s / operation_s(seen) : 0;
     return std::max(operation_s(seen) < 20e-6 ? 1.08 : 1.03, 1.03 + launch);
@@ -123,6 +125,22 @@ double run_to_run(const Observation& seen) {
 double allowance_of(const Observation& seen) {
     const bool on_cpu = seen.device == nullptr || seen.device->kind == DeviceKind::cpu;
     return std::min(3.0, run_to_run(seen) + (on_cpu ? cpu_wake_up_s / operation_s(seen) : 0));
+}
+
+/// NVIDIA's OpenCL takes up to 1 µs longer for a copy in a queue of more than eight, which older sessions
+/// used.
+double queue_leeway(const Observation& first, const Observation& second) {
+    const auto is_long_queue = [](const Observation& seen) {
+        const Result& result = *seen.result;
+        return seen.device != nullptr && seen.device->api == "OpenCL" &&
+               seen.device->kind == DeviceKind::gpu &&
+               choice_if_any(result.point.params, "direction") == "copy" &&
+               !result.point.params.contains("engine") && result.measurement &&
+               result.measurement->repeats > 8;
+    };
+    return is_long_queue(first) == is_long_queue(second)
+               ? 1
+               : 1 + 1e-6 / operation_s(is_long_queue(first) ? first : second);
 }
 
 /// The median's interval takes the samples for independent, which neighbours are not. So it is widened to
@@ -261,7 +279,8 @@ Judgement judge(const Observation& baseline, const Observation& other, double le
         return {.reason = "one side timed a launch for each pass, and the other did not"};
     }
     const Speed sampled = sampled_speed(*baseline.metric, *other.metric);
-    const double allowance = leeway * std::max(allowance_of(baseline), allowance_of(other));
+    const double allowance =
+        leeway * queue_leeway(baseline, other) * std::max(allowance_of(baseline), allowance_of(other));
     const Speed speed{sampled.ratio, sampled.low / allowance, sampled.high * allowance};
     if (!std::isnormal(speed.low) || !std::isnormal(speed.high) || speed.low < 1e-12 || speed.high > 1e12) {
         return {.reason = "the figures are too far apart to be of one thing"};

@@ -2,6 +2,7 @@
 
 #include "backends/api/backend.hpp"
 #include "core/measure/inputs.hpp"
+#include "core/model/counted_bytes.hpp"
 #include "core/model/units.hpp"
 
 #include <fmt/core.h>
@@ -38,9 +39,7 @@ void check_copy(std::span<const std::byte> output, std::span<const std::byte> da
 } // namespace
 
 std::uint64_t counted_bytes(Direction direction, std::uint64_t size) {
-    return size * (direction == Direction::triad                                  ? 3
-                   : direction == Direction::copy || direction == Direction::both ? 2
-                                                                                  : 1);
+    return counted_bytes(name_of(direction), size);
 }
 
 std::uint32_t read_passes(const DeviceInfo& device, std::uint64_t size) {

@@ -123,7 +123,15 @@ TEST(Comparison, ACopysTimeFromAQueueOf64IsNoChangeFromOneOf8) {
          {std::tuple(16 * kib, 5.08e-6, 4.22e-6), std::tuple(mib, 5.37e-6, 4.51e-6)}) {
         const Point copy{"bandwidth", "opencl:0", {{"direction", "copy"}, {"size", size}}};
         const double bytes = 2 * static_cast<double>(size);
-        EXPECT_EQ(change_at(copy, bytes / of_64_s, bytes / of_8_s), Change::inconclusive);
+        const auto queued = [&](std::uint64_t repeats, double seconds) {
+            Session session = one(copy, bytes / seconds);
+            measurement_of(session, 0).repeats = repeats;
+            return session;
+        };
+        EXPECT_EQ(judged(queued(64, of_64_s), queued(8, of_8_s)).change, Change::inconclusive);
+        EXPECT_EQ(judged(queued(8, of_8_s), queued(64, of_64_s)).change, Change::inconclusive);
+        EXPECT_EQ(judged(queued(64, of_64_s), queued(8, 2 * of_64_s)).change, Change::slower);
+        EXPECT_EQ(judged(queued(8, of_8_s), queued(8, of_64_s)).change, Change::slower);
     }
 }
 
@@ -134,7 +142,11 @@ TEST(Comparison, FindsRealChangesInEachMetricsOwnDirection) {
     EXPECT_EQ(change_at(device_read("cuda:0", 128 * kib), 9e10, 8e10), Change::slower);
     EXPECT_EQ(change_at(device_read("opencl:0", 128 * kib), 5.6e10, 4e10), Change::slower);
     EXPECT_EQ(change_at(device_read("opencl:0"), 3e12, 2.8e12), Change::slower);
-    EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 14e-6), Change::slower);
+    EXPECT_EQ(change_at(launch("cuda:0"), 8e-6, 11e-6), Change::slower);
+    // 25 µs, since each byte counts twice.
+    const Point both{
+        "bandwidth", "cuda:0", {{"direction", "both"}, {"memory", "pinned"}, {"size", 512 * kib}}};
+    EXPECT_EQ(change_at(both, 4.2e10, 3e10), Change::slower);
     EXPECT_EQ(change_at(upload("cuda:0", 32 * kib), 3.6e9, 2e9), Change::slower);
     EXPECT_EQ(change_at(upload("cuda:0", 2 * mib), 4e10, 2.9e10), Change::slower);
     EXPECT_EQ(change_at(launch("opencl:1"), 30e-6, 80e-6), Change::inconclusive);
