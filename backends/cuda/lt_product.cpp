@@ -105,10 +105,11 @@ std::string LtProduct::configuration(std::uint32_t candidate) const {
         return value;
     };
     return fmt::format(
-        "cublasLtMatmulAlgoInit with id {}, then CUBLASLT_ALGO_CONFIG_ TILE_ID={} STAGES_ID={} SPLITK_NUM={} "
-        "REDUCTION_SCHEME={} "
-        "CTA_SWIZZLING={} CUSTOM_OPTION={} INNER_SHAPE_ID={} CLUSTER_SHAPE_ID={}; workspace {} B; candidate "
-        "{} of {}",
+        "cublasLtMatmulAlgoInit with id {}, then CUBLASLT_ALGO_CONFIG_TILE_ID={} "
+        "CUBLASLT_ALGO_CONFIG_STAGES_ID={} CUBLASLT_ALGO_CONFIG_SPLITK_NUM={} "
+        "CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME={} CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING={} "
+        "CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION={} CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID={} "
+        "CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID={}; workspace {} B; candidate {} of {}",
         value_of(CUBLASLT_ALGO_CONFIG_ID), value_of(CUBLASLT_ALGO_CONFIG_TILE_ID),
         value_of(CUBLASLT_ALGO_CONFIG_STAGES_ID),
         static_cast<std::int32_t>(value_of(CUBLASLT_ALGO_CONFIG_SPLITK_NUM)),

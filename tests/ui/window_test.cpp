@@ -151,6 +151,10 @@ TEST(Window, AFindingLeadsToItsPointsAndABadFileCostsNothing) {
     EXPECT_THAT(window.text_in("findings"), AllOf(HasSubstr("indexer"), HasSubstr("1455 MHz")));
     window.click("show-on-plot");
     EXPECT_TRUE(window.find<ui::ChartPlot>("plot").chart().series.at(0).points.at(0).flagged);
+    window.click("copy-finding");
+    const Finding first = diagnose(full_session()).findings.at(0);
+    EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
+                AllOf(HasSubstr(first.headline), HasSubstr(first.action)));
 
     window.pick_file("open", scratch / "cut.gpuwb");
     EXPECT_THAT(window.text_in("banner"), HasSubstr("cut short"));

@@ -2,6 +2,8 @@
 
 #include "core/model/text.hpp"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QLabel>
 #include <QPushButton>
 #include <QVBoxLayout>
@@ -80,12 +82,21 @@ QWidget* FindingsPanel::finding_card(const Finding& finding) {
     column->addWidget(make_label(qt(finding.headline), "strong"));
     column->addWidget(make_label(qt(finding.evidence)));
     column->addWidget(make_label(qt(finding.action), "muted"));
+    auto* buttons = new QHBoxLayout;
+    column->addLayout(buttons);
     if (!finding.results.empty()) {
         QPushButton* show = make_button("Show on plot", "show-on-plot");
         connect(show, &QPushButton::clicked, this,
                 [this, results = finding.results] { show_results_(results); });
-        column->addWidget(show, 0, Qt::AlignLeft);
+        buttons->addWidget(show);
     }
+    QPushButton* copy = make_button("Copy", "copy-finding");
+    connect(copy, &QPushButton::clicked, this,
+            [text = qt(finding.headline + ".\n" + finding.evidence + "\n" + finding.action + "\n")] {
+                QGuiApplication::clipboard()->setText(text);
+            });
+    buttons->addWidget(copy);
+    buttons->addStretch();
     return card;
 }
 
