@@ -38,8 +38,8 @@ void check_fresh_buffers(const std::string& device, const std::vector<SoundPoint
     if (fresh.empty()) {
         diagnosis.passed.push_back(
             {"first-use",
-             fmt::format("On {}, the first launch with a new buffer of up to {} takes {} at most", device,
-                         size_text(largest), time_text(slowest_s))});
+             fmt::format("On {}, the first launch with a new buffer of up to {} typically takes {} or less",
+                         device, size_text(largest), time_text(slowest_s))});
         return;
     }
     const SoundPoint worst =
@@ -70,8 +70,10 @@ void check_enqueue(const std::string& device, std::vector<SoundPoint> warm, Diag
     std::erase_if(warm, [&](const SoundPoint& point) { return enqueue_s(point) < least_delay_s; });
     if (warm.empty()) {
         if (enqueue_s(worst) > 0) {
-            diagnosis.passed.push_back({"slow-enqueue", fmt::format("On {}, an enqueue call takes {} at most",
-                                                                    device, time_text(enqueue_s(worst)))});
+            diagnosis.passed.push_back(
+                {"slow-enqueue",
+                 fmt::format("On {}, an enqueue call on a buffer in use typically takes {} or less", device,
+                             time_text(enqueue_s(worst)))});
         }
         return;
     }

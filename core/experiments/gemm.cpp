@@ -171,7 +171,8 @@ std::vector<View> views() {
             {.title = "fp16",
              .question = "How fast does it multiply fp16 matrices?",
              .caption = "cuBLAS with fp32 sums, on tensor cores where the card has them. CUDA devices only.",
-             .subject = throughput({{"type", {"fp16"}}, {"accumulator", {""}}}, Pick::all, is_no_cliff)},
+             .subject = throughput({{"type", {"fp16"}}, {"accumulator", {""}}}, Pick::all, is_no_cliff),
+             .api = "CUDA"},
             {.title = "Layouts",
              .question = "Does the matrices' layout matter?",
              .caption = "N reads a matrix as stored and T transposed; A comes first. A cell is darker the "
@@ -182,23 +183,27 @@ std::vector<View> views() {
              .across = "layout"},
             {.title = "Types",
              .question = "What do smaller number types gain?",
-             .caption = "Each type's largest shape as TN, the one layout that every type has. int8 counts "
-                        "integer operations.",
+             .caption =
+                 "Each type's largest shape as TN, the one layout that every type has. int8 counts "
+                 "integer operations. Compare bars of one shape only: a small product is slower in any type.",
              .kind = ViewKind::bars,
              .subject = types},
             {.title = "Cliffs",
              .question = "What does an awkward size cost?",
              .caption = "fp16 with n = k = 2048. Where m is no multiple of 8, a slower kernel runs; where "
                         "one more tile starts a new wave, most of "
-                        "the card waits for it. CUDA devices only.",
+                        "the card waits for it. The quick check has only m = 2048. CUDA devices only.",
              .subject = cliffs,
-             .even_x = true},
+             .even_x = true,
+             .api = "CUDA"},
             {.title = "Search",
              .question = "Is the library's default kernel its fastest?",
-             .caption = "The fastest of cuBLASLt's candidates, timed afresh in turn with cuBLAS's default. "
+             .caption = "The fastest of cuBLASLt's candidates, timed afresh in turn with cuBLAS's default, "
+                        "whose bar stands below it. "
                         "CUDA devices only.",
              .kind = ViewKind::bars,
-             .subject = {.metrics = {"throughput", "default"}, .x = {"m", "n", "k"}}},
+             .subject = {.metrics = {"throughput", "default"}, .x = {"m", "n", "k"}},
+             .api = "CUDA"},
             {.title = "Kernels",
              .caption = "What each call launched. Waves are tiles, times split-K, per SM; Filled is the "
                         "share of the SMs that have a tile, "

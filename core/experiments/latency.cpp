@@ -98,8 +98,8 @@ std::vector<View> views() {
         {.title = "Round trip",
          .question = "How long does it take to launch a kernel?",
          .caption = "From the enqueue call until the host sees the kernel done. A first-use line that rises "
-                    "with size means that the "
-                    "driver allocates a buffer only when it is first used.",
+                    "to several times the warm one means that the driver allocates a buffer only when it is "
+                    "first used.",
          .subject = of({"round_trip"}, {"warm", "first-use"}),
          .log_y = true},
         {.title = "Enqueue",
@@ -110,7 +110,8 @@ std::vector<View> views() {
          .log_y = true},
         {.title = "Ways",
          .question = "Which way of launching is fastest?",
-         .caption = "The round trip of the same kernel, launched and waited for in different ways. A thin "
+         .caption = "The round trip of one kernel, launched and waited for in different ways, and of an "
+                    "empty one. A thin "
                     "line spans 80% of the samples.",
          .kind = ViewKind::bars,
          .subject = smallest({"round_trip"}, ways())},
@@ -126,7 +127,8 @@ std::vector<View> views() {
          .caption = "OpenCL's own stamps on a profiled launch: queued to submitted, submitted to started, "
                     "and started to ended.",
          .kind = ViewKind::stack,
-         .subject = smallest({"queued", "submitted", "device_time"}, {"profiled"})},
+         .subject = smallest({"queued", "submitted", "device_time"}, {"profiled"}),
+         .api = "OpenCL"},
         {.title = "Batches",
          .question = "What does queueing many launches save?",
          .caption =

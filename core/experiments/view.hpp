@@ -47,6 +47,7 @@ struct View {
     bool log_y = false;
     bool even_x = false; ///< A sweep's values stand side by side, whatever their distance.
     std::string across;  ///< A heat map's columns.
+    std::string api;     ///< The only one that can fill it; if empty, any.
 };
 
 /// A figure for the overview: each device's best among the subject's points.

@@ -82,6 +82,23 @@ bool dwarfs_a_device(const Chart& chart) {
     return std::ranges::any_of(peaks, [&](const auto& peak) { return 30 * peak.second < highest; });
 }
 
+/// A shape says nothing of its neighbours, so no line may cross one that only the device's other series have.
+void mark_gaps(Chart& chart) {
+    std::map<std::pair<std::size_t, bool>, std::set<double>> places;
+    for (const Series& series : chart.series) {
+        for (const ChartPoint& point : series.points) {
+            places[{series.device, series.baseline}].insert(point.x);
+        }
+    }
+    for (Series& series : chart.series) {
+        const std::set<double>& measured = places[{series.device, series.baseline}];
+        for (std::size_t i = 1; i < series.points.size(); ++i) {
+            const auto next = measured.upper_bound(series.points[i - 1].x);
+            series.points[i].after_gap = next != measured.end() && *next < series.points[i].x;
+        }
+    }
+}
+
 class ChartBuilder {
 public:
     ChartBuilder(const std::vector<Layer>& layers, const Experiment& experiment, const View& view)
@@ -130,6 +147,9 @@ public:
         }
         for (Series& series : chart_.series) {
             std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
+        }
+        if (shapes) {
+            mark_gaps(chart_);
         }
         chart_.y.log = chart_.y.log || dwarfs_a_device(chart_);
         add_limits();

@@ -20,6 +20,7 @@ struct ChartPoint {
     /// in place of its figure.
     std::string label;
     std::optional<std::size_t> result; ///< Its index in the session, or in the first of several.
+    bool after_gap = false;            ///< In a sweep: no line joins it to the point before.
 };
 
 struct Series {

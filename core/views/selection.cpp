@@ -173,7 +173,8 @@ Variants::Variants(std::vector<std::vector<const Point*>> by_device, const Exper
             within = within || own.size() > 1;
             values.merge(own);
         }
-        if (values.size() > 1 && std::ranges::count(subject.x, parameter.name) == 0) {
+        const bool is_named = values.size() > 1 || std::ranges::count(subject.pick_per, parameter.name) > 0;
+        if (is_named && std::ranges::count(subject.x, parameter.name) == 0) {
             varying_.push_back(&parameter);
             (within || !parameter.choices.empty() ? within_a_device_ : between_devices_)
                 .push_back(&parameter);

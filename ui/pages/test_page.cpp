@@ -104,6 +104,15 @@ int TestPage::first_filled_view() const {
 
 QString TestPage::why_empty() const {
     const Session& session = workbench_->session();
+    const std::string& api = experiment_->views.at(tabs_->currentIndex()).api;
+    const auto has_api = [&](const Point* point) {
+        const DeviceInfo* device = find_device(session.devices, point->device);
+        return device != nullptr && device->api == api;
+    };
+    if (const auto points = points_of(session);
+        !api.empty() && !points.empty() && std::ranges::none_of(points, has_api)) {
+        return qt("Only a run through " + api + " can fill this view.");
+    }
     if (std::ranges::count(session.pending, experiment_->id, &Point::test) > 0) {
         return "Waiting for the first point…";
     }

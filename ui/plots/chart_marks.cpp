@@ -93,6 +93,9 @@ void ChartPlot::draw_line(const Series& series, const Theme& theme) {
         graph->setPen(pen);
         graph->setLayer(series.baseline ? "baseline" : "main");
         for (const ChartPoint& point : series.points) {
+            if (!only && point.after_gap) {
+                graph->addData(point.x - 0.5, qQNaN()); // shapes stand a whole number apart
+            }
             if (!only || only(point)) {
                 graph->addData(point.x, point.*value);
             }

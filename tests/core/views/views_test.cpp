@@ -74,6 +74,25 @@ TEST(Charts, ShapesStandInOrderOfWorkAndAHeatMapComparesLayouts) {
                 ElementsAre(Field(&ChartPoint::share_of_best, 0.5), Field(&ChartPoint::share_of_best, 1)));
 }
 
+TEST(Charts, NoLineCrossesAShapeThatOnlyAnotherLayoutWasMeasuredAt) {
+    Session session = empty_session();
+    for (const Point& point : {gemm(1024, 1024, "NN"), gemm(1024, 1024, "TT"), gemm(2047, 2047, "NN"),
+                               gemm(2048, 2048, "NN"), gemm(2048, 2048, "TT")}) {
+        add_result(session, point, 1e12, "throughput", Unit::flop_per_second);
+    }
+    const Chart chart = chart_of(session, "gemm", "fp16");
+    const auto joined = Field(&ChartPoint::after_gap, false);
+    EXPECT_THAT(chart.series.at(0).points, ElementsAre(joined, joined, joined));
+    EXPECT_THAT(chart.series.at(1).points, ElementsAre(joined, Field(&ChartPoint::after_gap, true)));
+}
+
+TEST(Charts, ALoneBarNamesItsType) {
+    Session session = empty_session();
+    add_result(session, gemm(64, 64, "TN"), 1e12, "throughput", Unit::flop_per_second);
+    EXPECT_THAT(chart_of(session, "gemm", "Types").x.ticks,
+                ElementsAre(Pair(0, "H100 CUDA, fp16, 64×64×64")));
+}
+
 TEST(Charts, StagesStandEndToEnd) {
     Session session = empty_session();
     add_result(session, {"latency", "opencl:0", {{"mode", "profiled"}, {"size", kib}}}, 1, "queued",
