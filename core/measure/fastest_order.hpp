@@ -37,8 +37,9 @@ public:
     }
 
 private:
-    /// A third of the orders are the fastest, so four samples in five then meet one.
-    static constexpr int tries = 4;
+    /// As few as 18% of the orders are the fastest, and four samples in five then meet one. With about half,
+    /// the median would jump between two speeds from run to run.
+    static constexpr int tries = 8;
     /// In a longer operation the orders are under 1% apart.
     static constexpr double short_s = 20e-6;
 
