@@ -1,6 +1,7 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/measure/bench.hpp"
 #include "core/measure/transfer_problem.hpp"
+#include "core/model/counted_bytes.hpp"
 
 #include <bit>
 
@@ -63,7 +64,7 @@ std::vector<Params> points(const Scope& scope) {
 Footprint footprint(const Params& params) {
     const std::uint64_t size = amount(params, "size");
     const auto direction = choice_as<Direction>(params, "direction");
-    const std::uint64_t buffers = counted_bytes(direction, 1);
+    const std::uint64_t buffers = counted_bytes(name_of(direction), 1);
     // On the host: the input, and for each direction over the link its far end and the output read back.
     return {.device_buffers = std::vector(buffers, size),
             .host_bytes = size * (crosses_link(direction) ? 1 + 2 * buffers : 2)};
@@ -92,7 +93,7 @@ Measurement measure(const Params& params, Bench& bench) {
         samples.measurement.passes = spec.passes;
         samples.measurement.method += ", in several passes a launch";
     }
-    const auto bytes = static_cast<double>(counted_bytes(direction, size) * spec.passes);
+    const auto bytes = static_cast<double>(counted_bytes(name_of(direction), size) * spec.passes);
     samples.measurement.metrics = {throughput_metric(samples, reading, bytes, Unit::bytes_per_second)};
     return samples.measurement;
 }

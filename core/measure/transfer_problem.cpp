@@ -2,7 +2,6 @@
 
 #include "backends/api/backend.hpp"
 #include "core/measure/inputs.hpp"
-#include "core/model/counted_bytes.hpp"
 #include "core/model/units.hpp"
 
 #include <fmt/core.h>
@@ -37,10 +36,6 @@ void check_copy(std::span<const std::byte> output, std::span<const std::byte> da
 }
 
 } // namespace
-
-std::uint64_t counted_bytes(Direction direction, std::uint64_t size) {
-    return counted_bytes(name_of(direction), size);
-}
 
 std::uint32_t read_passes(const DeviceInfo& device, std::uint64_t size) {
     // An H100's SM takes about 0.1 ms over this much from its nearest cache, and a launch about 2 µs.

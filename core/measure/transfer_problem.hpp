@@ -5,9 +5,6 @@
 
 namespace gpuwb {
 
-/// The bytes that cross the link or the memory bus in one operation.
-std::uint64_t counted_bytes(Direction direction, std::uint64_t size);
-
 /// How often one launch must read `size` bytes for its time to be the memory's, and not the launch's.
 std::uint32_t read_passes(const DeviceInfo& device, std::uint64_t size);
 

@@ -1,6 +1,7 @@
 #include "ui/pages/test_page.hpp"
 
 #include "core/views/selection.hpp"
+#include "core/views/sides.hpp"
 #include "ui/pages/parameter_form.hpp"
 #include "ui/pages/plot_card.hpp"
 #include "ui/pages/run_bar.hpp"
@@ -105,12 +106,12 @@ int TestPage::first_filled_view() const {
 QString TestPage::why_empty() const {
     const Session& session = workbench_->session();
     const std::string& api = experiment_->views.at(tabs_->currentIndex()).api;
-    const auto has_api = [&](const Point* point) {
-        const DeviceInfo* device = find_device(session.devices, point->device);
+    const auto has_api = [&](const std::string& id) {
+        const DeviceInfo* device = find_device(session.devices, id);
         return device != nullptr && device->api == api;
     };
-    if (const auto points = points_of(session);
-        !api.empty() && !points.empty() && std::ranges::none_of(points, has_api)) {
+    if (const auto ids = measured_devices(session);
+        !api.empty() && !ids.empty() && std::ranges::none_of(ids, has_api)) {
         return qt("Only a run through " + api + " can fill this view.");
     }
     if (std::ranges::count(session.pending, experiment_->id, &Point::test) > 0) {
