@@ -39,17 +39,17 @@ def torch_job(torch: Any, fault: str, planted: bool) -> None:  # noqa: ANN401
                 rows.mul_(0.999)
     elif fault == "needless-waits":
         total = torch.zeros((), device="cuda")
-        for _ in range(10_000):
+        for _ in range(6000):
             compute_for(100e-6)
             total += (matrix @ matrix)[0, 0]
             if planted:
                 total.item()
     elif fault == "pageable-copies":
         batch = torch.ones(LARGE, pin_memory=not planted)
-        for _ in range(200):
+        for _ in range(100):
             batch.to("cuda", non_blocking=True).sum()
     else:
-        for _ in range(500):
+        for _ in range(800 if fault == "repeated-allocation" else 250):
             if planted and fault == "gpu-starved":
                 compute_for(10e-3)
             if planted and fault == "repeated-allocation":
@@ -64,13 +64,13 @@ def jax_job(jax: Any, fault: str, planted: bool) -> None:  # noqa: ANN401
     if fault == "tiny-launches":
         scale = jax.jit(lambda values: values * 0.999)
         values = jax.numpy.ones(1024 if planted else LARGE)
-        for _ in range(200_000 if planted else 3000):
+        for _ in range(100_000 if planted else 3000):
             values = scale(values)
         values.block_until_ready()
         return
     square = jax.jit(lambda values: values @ values)
     shift = jax.jit(lambda values, amount: values + amount, static_argnums=[1] if planted else [])
-    for step in range(100):
+    for step in range(50):
         if planted and fault == "gpu-starved":
             compute_for(40e-3)
         if fault == "recompiling":
@@ -83,19 +83,19 @@ def jax_job(jax: Any, fault: str, planted: bool) -> None:  # noqa: ANN401
 def cupy_job(cupy: Any, fault: str, planted: bool) -> None:  # noqa: ANN401
     matrix = cupy.ones((SIDE, SIDE), "float32")
     if fault == "tiny-launches":
-        for _ in range(100):
+        for _ in range(50):
             for rows in matrix if planted else [matrix]:
                 rows *= 0.999
     elif fault == "pageable-copies":
         batch = importlib.import_module("numpy" if planted else "cupyx")
         host = (batch.ones if planted else batch.zeros_pinned)((SIDE, SIDE), "float32")
-        for _ in range(600):
+        for _ in range(300):
             matrix.set(host)
             matrix *= 0.999
     else:
         if planted and fault == "repeated-allocation":
             cupy.cuda.set_allocator(None)
-        for step in range(100):
+        for step in range(40):
             if planted and fault == "gpu-starved":
                 compute_for(40e-3)
             if fault == "recompiling":

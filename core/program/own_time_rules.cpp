@@ -17,9 +17,11 @@ constexpr double least_slow_start_s = 1;
 constexpr std::uint64_t least_pauses = 5;
 
 /// The work that a program does once, before its kernels or after them, is its purpose unless it dwarfs them.
-/// Importing a framework alone takes some seconds.
-bool dwarfs_the_rest(double once_s, double life_s) {
-    return (once_s >= 15 && once_s >= 0.5 * life_s) || (once_s >= 2 && once_s >= 0.9 * life_s);
+/// Importing a Python framework and shutting it down take some seconds by themselves: 5 s for PyTorch.
+bool dwarfs_the_rest(double once_s, const TraceCase& traced) {
+    const bool is_native = traced.trace.framework == "cuda" || traced.trace.framework == "opencl";
+    return (once_s >= 15 && once_s >= 0.5 * traced.life_s()) ||
+           (is_native && once_s >= 2 && once_s >= 0.9 * traced.life_s());
 }
 
 void raise_starvation(const TraceCase& traced, Severity severity, const std::string& evidence,
@@ -65,7 +67,7 @@ void check_starvation(const TraceCase& traced) {
     const auto once_s = [](const TraceSlice& slice) {
         return slice.split[TimeUse::preparing] + slice.split[TimeUse::ending];
     };
-    if (once_s(total) > paused_s && dwarfs_the_rest(once_s(total), traced.life_s())) {
+    if (once_s(total) > paused_s && dwarfs_the_rest(once_s(total), traced)) {
         raise_starvation(
             traced, Severity::warning,
             fmt::format("It ran for {} before its kernels' first launches and for {} after the last, "
@@ -117,7 +119,7 @@ void check_start_up(const TraceCase& traced) {
             "Opening the device took {}; compiling, loading, early allocations and first launches {}{}; and "
             "the program's own preparation {}. {}",
             duration_text(split[TimeUse::context]), duration_text(split[TimeUse::first_use]),
-            breakdown.tuning_builds > 0 ? fmt::format(", with {} that look like tuning",
+            breakdown.tuning_builds > 0 ? fmt::format(", with {} taken for tuning",
                                                       counted(breakdown.tuning_builds, "repeated build"))
                                         : "",
             duration_text(split[TimeUse::preparing]),

@@ -23,7 +23,7 @@ void Accountant::add(const Interval& interval) {
     }
     if (interval.activity == Activity::kernel) {
         gap_.close(&interval, slices_);
-    } else if (is_copy(interval.activity) && gap_.is_full()) {
+    } else if (is_transfer(interval.activity) && gap_.is_full()) {
         gap_.close(nullptr, slices_);
     } else if (interval.kind == OperationKind::load && activity() == Activity::own_code) {
         gap_.note_load();

@@ -27,12 +27,19 @@ bool IdleGap::Facts::has_large_copy() const {
     return (*this)[Activity::pageable_copy] + (*this)[Activity::large_copy] > 0;
 }
 
+bool IdleGap::Facts::is_mostly_allocation() const {
+    return (*this)[Activity::allocation] >
+           (*this)[Activity::own_code] + (*this)[Activity::launch_call] + (*this)[Activity::wait_call];
+}
+
 TimeUse IdleGap::Facts::use_of(Activity activity) const {
     const TimeUse building = first_launch ? TimeUse::first_use : TimeUse::rebuilding;
     const TimeUse allocating = early_launch ? TimeUse::first_use : TimeUse::allocating;
     switch (activity) {
     case Activity::tracer:
         return TimeUse::tracer;
+    case Activity::short_fill:
+        return TimeUse::kernels;
     case Activity::context:
         return TimeUse::context;
     case Activity::build:
@@ -45,9 +52,9 @@ TimeUse IdleGap::Facts::use_of(Activity activity) const {
         if (first_launch && (!under_way || (*this)[Activity::build] > 0)) {
             return TimeUse::preparing;
         }
-        return (*this)[Activity::own_code] >= least_pause_s * (only_copies ? most_copies : 1)
-                   ? TimeUse::host
-                   : TimeUse::launching;
+        return (*this)[Activity::own_code] >= least_pause_s * (only_copies ? most_copies : 1) ? TimeUse::host
+               : is_mostly_allocation()                                                       ? allocating
+                                        : TimeUse::launching;
     case Activity::copy_call:
         if (has_large_copy()) {
             return TimeUse::staging;
@@ -60,10 +67,10 @@ TimeUse IdleGap::Facts::use_of(Activity activity) const {
         return TimeUse::copies;
     }
     // Drivers put off a part of compiling, and of allocating, until the first launch that needs it.
-    return (*this)[Activity::build] > 0                   ? building
-           : new_buffer || (early_launch && !only_copies) ? allocating
-           : drained && activity != Activity::launch_call ? TimeUse::waiting
-                                                          : TimeUse::launching;
+    return (*this)[Activity::build] > 0                                             ? building
+           : new_buffer || is_mostly_allocation() || (early_launch && !only_copies) ? allocating
+           : drained && activity != Activity::launch_call                           ? TimeUse::waiting
+                                                                                    : TimeUse::launching;
 }
 
 void IdleGap::add(Span span, Activity activity) {
@@ -75,7 +82,7 @@ void IdleGap::add(Span span, Activity activity) {
         compact_tail();
     }
     segments_.push_back({span, activity});
-    if (is_copy(activity)) {
+    if (is_transfer(activity)) {
         ++copies_;
         tail_ = segments_.size();
     }
@@ -99,9 +106,15 @@ void IdleGap::compact_tail() {
 }
 
 void IdleGap::note_load() {
-    const bool after_other_calls = segments_.size() > 1 || last_kernel_s_;
-    if (after_other_calls && !segments_.empty() && segments_.back().activity == Activity::own_code) {
-        segments_.back().activity = Activity::build;
+    // The tracer's own threads interrupt a long compilation several times.
+    const auto last_call = std::find_if(segments_.rbegin(), segments_.rend(), [](const Segment& segment) {
+        return segment.activity != Activity::own_code && segment.activity != Activity::tracer;
+    });
+    if (last_call == segments_.rend() && !last_kernel_s_) {
+        return; // all that the program has done so far is to start
+    }
+    for (Segment& segment : std::ranges::subrange(segments_.rbegin(), last_call)) {
+        segment.activity = segment.activity == Activity::own_code ? Activity::build : segment.activity;
     }
 }
 

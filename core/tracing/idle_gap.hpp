@@ -51,6 +51,8 @@ private:
             return seconds.at(static_cast<std::size_t>(activity));
         }
         [[nodiscard]] bool has_large_copy() const;
+        /// Freeing waits for the GPU, and so also exposes the launch that follows.
+        [[nodiscard]] bool is_mostly_allocation() const;
         [[nodiscard]] TimeUse use_of(Activity activity) const;
     };
 

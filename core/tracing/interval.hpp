@@ -11,6 +11,8 @@ enum class Activity : std::uint8_t {
     pageable_copy, ///< A large one.
     large_copy,
     small_copy,
+    /// Libraries clear a workspace before many a kernel, so such a fill says nothing about what came before.
+    short_fill,
     first_touch,
     tracer,
     context,
@@ -23,8 +25,9 @@ enum class Activity : std::uint8_t {
 };
 constexpr std::size_t activity_count = static_cast<std::size_t>(Activity::own_code) + 1;
 
-constexpr bool is_copy(Activity activity) {
-    return activity >= Activity::pageable_copy && activity <= Activity::small_copy;
+/// Work on a device that does not end the gap between two kernels.
+constexpr bool is_transfer(Activity activity) {
+    return activity >= Activity::pageable_copy && activity <= Activity::short_fill;
 }
 
 /// A call, a piece of work or a look at a thread, on the session's clock.

@@ -109,8 +109,9 @@ std::string_view framework_of(std::string_view symbol) {
         return "cupy";
     }
     const bool from_xla =
-        (symbol.starts_with("loop_") || symbol.starts_with("input_") || symbol.starts_with("gemm_")) &&
-        contains(symbol, "_fusion");
+        symbol.starts_with("wrapped_") || contains(symbol, "15stream_executor") ||
+        ((symbol.starts_with("loop_") || symbol.starts_with("input_") || symbol.starts_with("gemm_")) &&
+         contains(symbol, "_fusion"));
     return from_xla ? "jax" : "";
 }
 

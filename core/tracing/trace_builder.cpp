@@ -24,12 +24,15 @@ constexpr std::size_t most_gaps = 32;
 constexpr double lag_s = 0.5;
 /// A log that has shown no work for this long holds the others back no more.
 constexpr double patience_s = 30;
+constexpr std::uint64_t longest_short_fill_ns = 50'000;
 
 Activity activity_of(const Record& record) {
     switch (record.kind) {
     case OperationKind::kernel:
-    case OperationKind::fill:
         return Activity::kernel;
+    case OperationKind::fill:
+        return record.end_ns - record.begin_ns <= longest_short_fill_ns ? Activity::short_fill
+                                                                        : Activity::kernel;
     case OperationKind::context:
         return Activity::context;
     case OperationKind::build:

@@ -85,6 +85,12 @@ struct Program {
 
     void wait() const { check(clFinish(queue)); }
 
+    [[nodiscard]] bool shares_host_memory() const {
+        cl_bool shares = CL_FALSE;
+        clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares, &shares, nullptr);
+        return shares == CL_TRUE;
+    }
+
     cl_device_id device = choose_device();
     cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
@@ -126,10 +132,12 @@ void recompiling(const Program& program, bool repaired) {
 
 void repeated_allocation(const Program& program, bool repaired) {
     cl_mem kept = program.buffer(large_bytes);
-    for (int i = 0; i < 60; ++i) {
+    // A new buffer costs a CPU some 10 ms of page faults, and a GPU under 1 ms.
+    const int steps = program.shares_host_memory() ? 60 : 1200;
+    for (int i = 0; i < steps; ++i) {
         cl_mem scratch = repaired ? kept : program.buffer(large_bytes);
         program.launch(program.kernel, 0, scratch, large_bytes / 4096);
-        program.launch(program.kernel, 6);
+        program.launch(program.kernel, 360.0 / steps);
         program.wait();
         if (!repaired) {
             check(clReleaseMemObject(scratch));
@@ -138,16 +146,13 @@ void repeated_allocation(const Program& program, bool repaired) {
 }
 
 void pageable_copies(const Program& program, bool repaired) {
-    cl_bool shares_memory = CL_FALSE;
-    clGetDeviceInfo(program.device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory,
-                    nullptr);
     const std::vector<char> pageable(large_bytes, 1);
     const void* pinned =
         clEnqueueMapBuffer(program.queue, program.buffer(large_bytes, CL_MEM_ALLOC_HOST_PTR), CL_TRUE,
                            CL_MAP_WRITE, 0, large_bytes, 0, nullptr, nullptr, nullptr);
     cl_mem input = program.buffer(large_bytes);
     for (int i = 0; i < 80; ++i) {
-        if (!repaired || shares_memory == CL_FALSE || i == 0) {
+        if (!repaired || !program.shares_host_memory() || i == 0) {
             check(clEnqueueWriteBuffer(program.queue, input, CL_TRUE, 0, large_bytes,
                                        repaired ? pinned : pageable.data(), 0, nullptr, nullptr));
         }

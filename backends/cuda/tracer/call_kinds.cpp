@@ -52,6 +52,9 @@ std::string_view plain_name(std::string_view name) {
 
 std::optional<OperationKind> kind_of_call(std::string_view plain) {
     plain.remove_prefix(plain.starts_with("cuda") ? 4 : plain.starts_with("cu") ? 2 : plain.size());
+    if (plain == "LaunchHostFunc") { // it gives the GPU no work
+        return std::nullopt;
+    }
     for (const auto& [beginning, kind] : beginnings) {
         if (plain.starts_with(beginning)) {
             return kind;
