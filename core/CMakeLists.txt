@@ -46,7 +46,7 @@ gpuwb_part(core/runner
     PRIVATE gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_tracing)
 
 gpuwb_part(core/fleet
-    PUBLIC gpuwb_views
-    PRIVATE gpuwb_storage gpuwb_system Threads::Threads)
+    PUBLIC gpuwb_views gpuwb_worker
+    PRIVATE gpuwb_runner gpuwb_storage gpuwb_system Threads::Threads)
 
 target_compile_definitions(gpuwb_model PRIVATE GPUWB_VERSION="${PROJECT_VERSION}")

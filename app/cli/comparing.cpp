@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/page.hpp"
 #include "app/cli/trace_text.hpp"
+#include "core/fleet/fleet_text.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
 #include "core/reports/comparison_json.hpp"
@@ -48,6 +49,10 @@ std::string comparison_text(const Comparison& comparison) {
         page.line();
     }
     page.paragraph("", verdict(comparison));
+    if (const std::string odd = odd_one_among(comparison); !odd.empty()) {
+        page.line();
+        page.paragraph("", odd + " gpuwb fleet with the same files says more.");
+    }
     return page.text();
 }
 

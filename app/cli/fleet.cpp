@@ -1,11 +1,15 @@
 #include "app/cli/fleet.hpp"
 
+#include "app/cli/measuring.hpp"
 #include "app/cli/page.hpp"
+#include "core/fleet/fleet_check.hpp"
 #include "core/fleet/fleet_text.hpp"
+#include "core/fleet/host_list.hpp"
 #include "core/fleet/trend_text.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
-#include "core/storage/history.hpp"
+#include "core/system/files.hpp"
+#include "core/system/terminal.hpp"
 
 #include <fmt/core.h>
 
@@ -20,42 +24,36 @@ constexpr std::size_t most_rows = 12;
 constexpr std::size_t most_sentences = 5;
 constexpr std::size_t most_plotted_runs = 40;
 
-Digests digests_of(std::vector<std::string> paths) {
-    if (paths.empty()) {
-        for (const HistoryEntry& entry : list_history()) {
-            if (entry.problem.empty()) {
-                paths.push_back(entry.file);
-            }
-        }
-    }
-    return read_digests(paths);
+Digests digests_of(const std::vector<std::string>& paths) {
+    return paths.empty() ? read_history_digests() : read_digests(paths);
 }
 
-/// The mark shows a figure that stands out, with no need for colour.
-Cell heat_cell(const FleetCell* cell) {
-    if (cell == nullptr) {
-        return {};
-    }
-    const char* mark = cell->state == CellState::slow     ? "██ "
-                       : cell->state == CellState::unsure ? "?? "
-                       : cell->state == CellState::fast   ? "++ "
-                                                          : "";
-    return {mark + short_text(*cell)};
-}
-
-Table heat_map(const Fleet& fleet, std::span<const FleetRow> rows) {
-    Table table{.columns = {{"Machine"}, {"Card"}, {"State"}}};
-    for (const std::string& title : fleet.headlines) {
-        table.columns.push_back({title, true});
-    }
-    for (const FleetRow& row : rows) {
-        std::vector<Cell>& cells = table.rows.emplace_back();
-        cells = {{row.label}, {row.card ? row.card->model : ""}, {word_for(row.state)}};
-        for (const std::string& title : fleet.headlines) {
-            cells.push_back(heat_cell(row.cell(title)));
+FleetOrder order_of(const Options& options, const FleetOptions& measuring) {
+    FleetOrder order{.choice = {join(options.hosts, "\n"), options.launchers, measuring.partition,
+                                measuring.nodes, measuring.login, measuring.srun_options,
+                                options.remote_program},
+                     .devices = measuring.devices,
+                     .folder = options.output.value_or(""),
+                     .report = tell};
+    for (const std::string& file : measuring.hosts_files) {
+        const std::vector<std::string> hosts = hosts_in(read_file(file, mib));
+        if (hosts.empty()) {
+            throw InputError(file + " names no host");
         }
+        order.choice.hosts += "\n" + join(hosts, "\n");
     }
-    return table;
+    order.most_at_once = measuring.jobs.value_or(order.most_at_once);
+    if (!measuring.time_limit.empty()) {
+        order.choice.time_limit_s = read_seconds("--time-limit", measuring.time_limit);
+    }
+    const bool asks_for_more =
+        !options.hosts.empty() || options.output || measuring.jobs || !measuring.devices.empty() ||
+        !(measuring.time_limit + measuring.login + measuring.srun_options + options.remote_program).empty();
+    if (asks_for_more && !order.choice.any()) {
+        throw InputError("those options are for measuring, so name machines with --host, --hosts-file, "
+                         "--via, --partition or --nodelist");
+    }
+    return order;
 }
 
 std::string fleet_text(const Fleet& fleet, bool all) {
@@ -71,10 +69,11 @@ std::string fleet_text(const Fleet& fleet, bool all) {
     }
     if (!rows.empty()) {
         page.line();
-        page.table(heat_map(fleet, rows));
+        Table table = heat_map(fleet);
+        table.rows.resize(rows.size());
+        page.table(table);
         page.line();
-        page.paragraph("", "Each percentage is a speed against the median of the card's model. ██ is slow, "
-                           "?? unsure and ++ fast.");
+        page.paragraph("", heat_map_legend);
     }
     if (rows.size() < fleet.rows.size()) {
         page.line(fmt::format("These are the worst {} of {} rows; --all gives every one.", rows.size(),
@@ -159,16 +158,29 @@ std::string trends_text(const std::vector<CardTrend>& trends) {
 
 } // namespace
 
-int fleet(const std::vector<std::string>& paths, const Options& options) {
-    Digests digests = digests_of(paths);
-    const bool any_unread = !digests.unread.empty();
-    if (any_unread && digests.cards.empty()) {
+int fleet(const std::vector<std::string>& paths, const Options& options, const FleetOptions& measuring) {
+    const FleetOrder order = order_of(options, measuring);
+    Digests digests = order.choice.any() ? read_digests(paths) : digests_of(paths);
+    if (!digests.unread.empty() && (order.choice.any() || (digests.cards.empty() && !options.json))) {
         throw InputError(digests.unread.front().reason);
+    }
+    bool has_bad_file = !digests.unread.empty();
+    bool interrupted = false;
+    if (order.choice.any()) {
+        survive_closed_streams();
+        const Interruption interruption;
+        FleetOutcome outcome = check_fleet(order, interruption.token());
+        std::ranges::move(outcome.digests.cards, std::back_inserter(digests.cards));
+        digests.absent = std::move(outcome.digests.absent);
+        std::ranges::for_each(outcome.unsaved, tell);
+        has_bad_file = !outcome.unsaved.empty();
+        interrupted = interruption.token().stop_requested();
     }
     const Fleet judged = judge_fleet(std::move(digests));
     print(options.json ? fleet_json(judged) : fleet_text(judged, options.all_checks));
-    return judged.state() == FleetState::odd     ? exit_point_failed
-           : any_unread                          ? exit_bad_input
+    return interrupted                           ? exit_interrupted
+           : judged.state() == FleetState::odd   ? exit_point_failed
+           : has_bad_file                        ? exit_bad_input
            : judged.state() == FleetState::alike ? exit_done
                                                  : exit_not_judged;
 }

@@ -89,6 +89,46 @@ void add_device_option(CLI::App& command, Request& request, const std::string& u
         ->allow_extra_args(false);
 }
 
+void add_fleet_options(CLI::App& command, Options& options, FleetOptions& fleet) {
+    command
+        .add_option("--host", options.hosts,
+                    "Check these machines through your own ssh: lab-3, or a list such as gpu[01-12]")
+        ->type_name("HOSTS")
+        ->allow_extra_args(false);
+    command.add_option("--hosts-file", fleet.hosts_files, "Check the SSH hosts that this file lists")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    command
+        .add_option("--via", options.launchers, "Check one machine through this launcher; may be repeated")
+        ->type_name("COMMAND")
+        ->allow_extra_args(false);
+    command.add_option("-p,--partition", fleet.partition, "Check every node of this Slurm partition")
+        ->type_name("NAME");
+    command.add_option("-w,--nodelist", fleet.nodes, "Check these Slurm nodes")->type_name("NODES");
+    command.add_option("--login", fleet.login, "Run Slurm's commands on this SSH host")->type_name("HOST");
+    command
+        .add_option("--srun-options", fleet.srun_options,
+                    "More for srun, as in --srun-options=\"-A lab --qos=short\"")
+        ->type_name("TEXT");
+    command.add_option("--remote-gpuwb", options.remote_program, "Where gpuwb is there, if not on the PATH")
+        ->type_name("PATH");
+    command.add_option("-j,--jobs", fleet.jobs, "How many machines at a time (default: 32)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 128));
+    command
+        .add_option("--time-limit", fleet.time_limit,
+                    "For a machine to start, and then again for its check (default: 120)")
+        ->type_name("SECONDS");
+    command.add_option("-d,--device", fleet.devices, "Check only this device of each machine")
+        ->type_name("DEVICE")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command
+        .add_option("-o,--output", options.output,
+                    "Save the sessions in this folder, as well as in your history")
+        ->type_name("FOLDER");
+}
+
 void add_description_options(CLI::App& command, Options& options) {
     command.add_option("--title", options.title, "The session's title")->type_name("TEXT");
     command.add_option("--notes", options.notes, "Notes to keep with the session")->type_name("TEXT");
@@ -194,7 +234,7 @@ int dispatch(int argc, char** argv) {
 
     CLI::App* run_command = add_command("run", "Measure");
     run_command->add_option("TEST", request.tests,
-                            "Tests to run (default: all but power, interference and soak)");
+                            "Tests to run (default: all but power, interference, soak and peer)");
     add_device_option(*run_command, request, "all");
     run_command->add_option("--preset", preset, "quick (default), standard or thorough")->type_name("PRESET");
     run_command
@@ -214,8 +254,11 @@ int dispatch(int argc, char** argv) {
     add_compare_options(*compare_command, compare_flags);
 
     std::vector<std::string> paths;
-    CLI::App* fleet_command = add_command("fleet", "Say which of many machines' cards is the odd one");
+    CLI::App* fleet_command = add_command(
+        "fleet", "Say which of many machines' cards is the odd one, from sessions or by checking them");
     fleet_command->add_flag("--all", options.all_checks, "List every card, and not only the worst");
+    FleetOptions fleet_options;
+    add_fleet_options(*fleet_command, options, fleet_options);
     fleet_command->footer(
         "Exits with 0 if the cards are alike, 1 if one is odd, and 3 if that cannot be told.");
     CLI::App* trend_command = add_command("trend", "Say whether each card is getting worse, and since when");
@@ -328,7 +371,7 @@ int dispatch(int argc, char** argv) {
         return compare_files(selection, options.json, compare_flags);
     }
     if (fleet_command->parsed()) {
-        return fleet(paths, options);
+        return fleet(paths, options, fleet_options);
     }
     if (trend_command->parsed()) {
         return trend(paths, options);

@@ -27,31 +27,6 @@ struct Part {
     RunOutcome outcome;
 };
 
-double read_deadline(std::string_view typed) {
-    const std::string_view text = trim(typed);
-    double seconds = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-    const std::string_view unit = trim(text.substr(end - text.data()));
-    if (error != std::errc{} || !(unit.empty() || unit == "s") || !(seconds >= 2 && seconds <= 1e6)) {
-        throw InputError(fmt::format("--deadline takes seconds from 2 to 1e6, not '{}'", typed));
-    }
-    return seconds;
-}
-
-/// Fit for a file's name: "ada@lab-3" stays, and "srun -p h100" becomes "srun-p-h100".
-std::string short_name(const Remote& remote) {
-    constexpr std::size_t longest = 60;
-    std::string name;
-    for (const char c : remote.name()) {
-        if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '@' || c == '.' || c == '_') {
-            name += c;
-        } else if (!name.empty() && !name.ends_with('-')) {
-            name += '-';
-        }
-    }
-    return name.substr(name.size() - std::min(name.size(), longest));
-}
-
 std::vector<Part> parts_of(const std::vector<Step>& steps, const Options& options) {
     std::vector<Part> parts;
     for (Supervisor& supervisor : supervisors_of(options)) {
@@ -65,10 +40,7 @@ std::vector<Part> parts_of(const std::vector<Step>& steps, const Options& option
     }
     std::set<std::string> taken;
     for (Part& part : parts) {
-        const std::string name = part.name = short_name(part.order.supervisor.remote.value_or(Remote{}));
-        for (int number = 2; !taken.insert(part.name).second; ++number) {
-            part.name = fmt::format("{}-{}", name, number);
-        }
+        part.name = free_file_name(part.order.supervisor.remote.value_or(Remote{}).name(), taken);
         if (std::filesystem::path file = options.output.value_or(""); file.has_filename()) {
             part.order.output =
                 file.replace_filename(file.stem().string() + "-" + part.name + file.extension().string());
@@ -166,6 +138,17 @@ void report(std::vector<Part> parts, const Options& options) {
 
 } // namespace
 
+double read_seconds(const char* option, std::string_view typed) {
+    const std::string_view text = trim(typed);
+    double seconds = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+    const std::string_view unit = trim(text.substr(end - text.data()));
+    if (error != std::errc{} || !(unit.empty() || unit == "s") || !(seconds >= 2 && seconds <= 1e6)) {
+        throw InputError(fmt::format("{} takes seconds from 2 to 1e6, not '{}'", option, typed));
+    }
+    return seconds;
+}
+
 std::vector<Supervisor> supervisors_of(const Options& options) {
     std::vector<Remote> remotes;
     for (const std::string& host : options.hosts) {
@@ -180,7 +163,8 @@ std::vector<Supervisor> supervisors_of(const Options& options) {
         throw InputError("--remote-gpuwb needs --host or --via");
     }
     Supervisor common{.waits = !options.no_wait};
-    common.deadline_s = options.deadline.empty() ? common.deadline_s : read_deadline(options.deadline);
+    common.deadline_s =
+        options.deadline.empty() ? common.deadline_s : read_seconds("--deadline", options.deadline);
     common.link_deadline_s = std::min(common.link_deadline_s, common.deadline_s);
     std::vector<Supervisor> supervisors(std::max<std::size_t>(remotes.size(), 1), common);
     for (std::size_t i = 0; i < remotes.size(); ++i) {

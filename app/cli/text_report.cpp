@@ -9,6 +9,7 @@
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
 #include "core/program/rules.hpp"
+#include "core/views/pcie_tree.hpp"
 #include "core/views/readings.hpp"
 
 #include <fmt/core.h>
@@ -30,14 +31,15 @@ void add_test(Page& page, const Session& session, const Diagnosis& diagnosis, co
     const Experiment* experiment = find_experiment(test);
     std::vector<Table> tables = narrow_tables(session, diagnosis, test);
     // The kernels are left out of a run of every test, which is long as it is.
-    if (!session.request.tests.empty()) {
+    if (session.names_test(test)) {
         tables.push_back(calls_table(session, test));
     }
+    tables.push_back(pcie_tree_for(session, test));
     std::string title =
         experiment != nullptr ? fmt::format("{}: {}", experiment->title, experiment->question) : test;
     for (Table& table : tables) {
         // After Ctrl-C these can be most of the plan; the verdict counts them.
-        for (std::size_t row = table.rows.size(); row-- > 0;) {
+        for (std::size_t row = table.results.size(); row-- > 0;) {
             if (session.results[table.results[row]].status == Status::cancelled) {
                 table.rows.erase(table.rows.begin() + static_cast<std::ptrdiff_t>(row));
             }
@@ -188,6 +190,11 @@ std::string session_text(const Session& session, bool all_checks) {
         }
     }
     page.line(session.watch ? session.watch_command_line() : command_line(session.request));
+    for (const Rerun& rerun : session.reruns) {
+        if (rerun.added) {
+            page.line(command_line(*rerun.added));
+        }
+    }
     page.line(
         fmt::format("{}, {:.1f} s, on {}", session.started, session.duration_s, describe(session.host)));
     page.line();
@@ -203,7 +210,11 @@ std::string session_text(const Session& session, bool all_checks) {
         add_verdict(page, session, diagnosis);
     } else {
         add_unmeasured_gpus(page, session);
-        (session.request.check ? add_check : add_run)(page, session, diagnosis, all_checks);
+        (session.request.check &&
+                 std::ranges::none_of(session.reruns,
+                                      [](const Rerun& rerun) { return rerun.added.has_value(); })
+             ? add_check
+             : add_run)(page, session, diagnosis, all_checks);
     }
     return page.text();
 }

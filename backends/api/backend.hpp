@@ -113,6 +113,9 @@ public:
     virtual std::unique_ptr<Workload> prepare(const PatternSpec& /*spec*/) {
         throw Unsupported("no memory patterns");
     }
+    virtual std::unique_ptr<Workload> prepare(const PeerSpec& /*spec*/) {
+        throw Unsupported("no copies to other devices");
+    }
     /// Only for a driver that may call the host's memory the device's own.
     virtual std::unique_ptr<Workload> prepare(const HandoverSpec& /*spec*/) {
         throw Unsupported("no handing over of host memory");

@@ -105,6 +105,14 @@ struct HandoverSpec {
     static constexpr std::size_t stride = 1024; ///< One word in each page.
 };
 
+/// Copies `data` from this device's memory to another's, and gives `round_trip_s`. Output: the destination,
+/// as its own device reads it.
+struct PeerSpec {
+    std::size_t destination = 0; ///< A position in the backend's list.
+    bool through_host = false; ///< Into pinned memory and then out of it; otherwise by the driver's own way.
+    std::span<const std::byte> data;
+};
+
 /// `tf32` is stored as fp32, and `fp8` is E4M3. C has the same type, but bf16 for `fp8` and int32 for `int8`.
 enum class ElementType { fp16, fp32, bf16, tf32, fp64, fp8, int8 };
 constexpr auto names(ElementType /*tag*/) {

@@ -111,7 +111,9 @@ Problem problem_of(cudaError_t status, int driver_version) {
 
 class CudaDevice final : public Device {
 public:
-    explicit CudaDevice(int index) : properties_(properties_of(index)) {}
+    /// `ordinals` are CUDA's numbers of all the listed devices.
+    CudaDevice(int ordinal, std::vector<int> ordinals)
+        : ordinal_(ordinal), ordinals_(std::move(ordinals)), properties_(properties_of(ordinal)) {}
 
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override { return make_launch(stream_, spec); }
     std::unique_ptr<Workload> prepare(const TransferSpec& spec) override {
@@ -128,6 +130,9 @@ public:
     }
     std::unique_ptr<Workload> prepare(const PatternSpec& spec) override {
         return make_pattern(stream_, spec);
+    }
+    std::unique_ptr<Workload> prepare(const PeerSpec& spec) override {
+        return make_peer_copy(stream_, ordinal_, ordinals_.at(spec.destination), spec);
     }
     std::unique_ptr<Workload> prepare(const GemmSpec& spec) override {
         if (spec.in_portable_library) {
@@ -153,6 +158,8 @@ public:
     }
 
 private:
+    int ordinal_;
+    std::vector<int> ordinals_;
     cudaDeviceProp properties_;
     PinnedMemory probed_ = allocate_pinned(sizeof(Probe));
     Stream stream_;
@@ -187,7 +194,7 @@ public:
     /// The device becomes the calling thread's current one.
     std::unique_ptr<Device> open(std::size_t index) override {
         check(cudaSetDevice(ordinals_.at(index)), "cudaSetDevice");
-        return std::make_unique<CudaDevice>(ordinals_.at(index));
+        return std::make_unique<CudaDevice>(ordinals_.at(index), ordinals_);
     }
 
 private:

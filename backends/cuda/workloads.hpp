@@ -11,6 +11,8 @@ std::unique_ptr<Workload> make_scramble(Stream& stream, const ScrambleSpec& spec
 std::unique_ptr<Workload> make_pattern(Stream& stream, const PatternSpec& spec);
 std::unique_ptr<Workload> make_link_transfer(Stream& stream, const TransferSpec& spec);
 std::unique_ptr<Workload> make_device_transfer(Stream& stream, const TransferSpec& spec);
+/// `from` and `to` are CUDA's numbers of the current device and of the other.
+std::unique_ptr<Workload> make_peer_copy(Stream& stream, int from, int to, const PeerSpec& spec);
 std::unique_ptr<Workload> make_aggregation(Stream& stream, const cudaDeviceProp& device,
                                            const AggregationSpec& spec);
 

@@ -24,8 +24,8 @@ file(CONFIGURE OUTPUT generated/sources.hpp @ONLY
 
 gpuwb_plugin(opencl
     aggregation.cpp backend.cpp batch.cpp chase.cpp context.cpp defects.cpp description.cpp gemm.cpp handover.cpp
-    installed_drivers.cpp launch.cpp link_transfer.cpp pattern.cpp probe.cpp scramble.cpp short_transfers.cpp
-    transfer.cpp)
+    installed_drivers.cpp launch.cpp link_transfer.cpp pattern.cpp peer.cpp probe.cpp scramble.cpp
+    short_transfers.cpp transfer.cpp)
 
 # Only CLBlast's header is needed here. The library is loaded at run time, where there is one.
 find_path(GPUWB_CLBLAST_INCLUDE_DIR clblast_c.h)

@@ -40,7 +40,8 @@ bool is_idle_rusticl(const cl::Platform& platform) {
 
 class OpenClDevice final : public Device {
 public:
-    explicit OpenClDevice(const cl::Device& device) : context_(device) {}
+    OpenClDevice(const cl::Device& device, std::vector<cl::Device> listed)
+        : context_(device), listed_(std::move(listed)) {}
 
     std::unique_ptr<Workload> prepare(const LaunchSpec& spec) override {
         if (spec.style == LaunchStyle::flushed) {
@@ -83,6 +84,9 @@ public:
         require_long_loops(only_context());
         return make_aggregation(only_context(), spec);
     }
+    std::unique_ptr<Workload> prepare(const PeerSpec& spec) override {
+        return make_peer_copy(only_context().device(), listed_.at(spec.destination), spec);
+    }
     std::optional<Probe> probe(std::uint64_t length_ns) override { return context_.probe(length_ns); }
 
 private:
@@ -93,6 +97,7 @@ private:
     }
 
     Context context_;
+    std::vector<cl::Device> listed_;
     ShortTransfers short_transfers_;
 };
 
@@ -144,7 +149,7 @@ public:
     }
 
     std::unique_ptr<Device> open(std::size_t index) override {
-        return std::make_unique<OpenClDevice>(devices_.at(index));
+        return std::make_unique<OpenClDevice>(devices_.at(index), devices_);
     }
 
 private:

@@ -134,6 +134,7 @@ std::unique_ptr<Workload> make_pattern(Context& context, const PatternSpec& spec
 std::unique_ptr<Workload> make_link_transfer(Context& context, const TransferSpec& spec);
 std::unique_ptr<Workload> make_device_transfer(Context& context, const TransferSpec& spec);
 std::unique_ptr<Workload> make_handover(Context& context, const HandoverSpec& spec);
+std::unique_ptr<Workload> make_peer_copy(const cl::Device& from, const cl::Device& to, const PeerSpec& spec);
 std::unique_ptr<Workload> make_gemm(Context& context, const GemmSpec& spec);
 std::unique_ptr<Workload> make_aggregation(Context& context, const AggregationSpec& spec);
 

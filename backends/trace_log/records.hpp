@@ -23,9 +23,10 @@ enum class RecordType : std::uint8_t {
     operation,
     first_touch, ///< The part of a piece of work that went into page faults.
     tracer,      ///< A time in which the tracer held the program up.
-    name,        ///< Defines `name`. `amount` bytes of text follow.
-    device,      ///< Describes `device`, with its generation in `lane`. Its name follows in the same way.
-    gap          ///< `name` is a TraceGapKind, and `amount` its number.
+    refused_launch,
+    name,   ///< Defines `name`. `amount` bytes of text follow.
+    device, ///< Describes `device`, with its generation in `lane`. Its name follows in the same way.
+    gap     ///< `name` is a TraceGapKind, and `amount` its number.
 };
 
 struct Record {
@@ -43,6 +44,7 @@ struct Record {
     std::uint8_t new_buffer = 0; ///< The call or the work is the first to use some buffer.
     std::uint8_t in_graph = 0;   ///< The device started this kernel with no call of its own.
     std::uint8_t is_cpu = 0;
+    std::uint8_t estimated = 0; ///< The kernel was not timed; see LaunchSampler.
 };
 
 /// The start of the file. The counts of slots only rise; a slot's place is its count modulo `slot_count`.

@@ -198,7 +198,7 @@ void check_wrong_results(const Session& session, Diagnosis& diagnosis) {
         const DeviceInfo* device = find_device(session.devices, result.point.device);
         // A test that counts its wrong results reports them itself.
         if (result.status == Status::wrong_result && !result.measurement && device != nullptr &&
-            !facts_of(result).wrong_on_purpose) {
+            !facts_of(result).wrong_on_purpose && !facts_of(result).crosses_to_peer) {
             by_card[device->card].push_back(i);
         }
     }

@@ -52,7 +52,8 @@ void check_superseded(const Session& session, Diagnosis& diagnosis) {
 // Runs last. A point that was disturbed once and not the next time gives the disturbance's cost.
 void check_rerun(const Session& session, Diagnosis& diagnosis) {
     check_superseded(session, diagnosis);
-    if (session.reruns.empty() || session.reruns.back().replaced.empty() || !session.pending.empty()) {
+    if (session.reruns.empty() || session.reruns.back().replaced.empty() || session.reruns.back().added ||
+        !session.pending.empty()) {
         return;
     }
     const Rerun& rerun = session.reruns.back();

@@ -5,6 +5,7 @@
 #include "core/experiments/gemm/gemm.hpp"
 #include "core/experiments/interference/interference.hpp"
 #include "core/experiments/latency/latency.hpp"
+#include "core/experiments/peer/peer.hpp"
 #include "core/experiments/power/power.hpp"
 #include "core/experiments/soak/soak.hpp"
 
@@ -13,7 +14,7 @@ namespace gpuwb {
 const std::vector<Experiment>& catalogue() {
     static const std::vector<Experiment> all{
         latency::experiment(), bandwidth::experiment(),    gemm::experiment(), aggregation::experiment(),
-        power::experiment(),   interference::experiment(), soak::experiment(),
+        power::experiment(),   interference::experiment(), soak::experiment(), peer::experiment(),
     };
     return all;
 }

@@ -50,7 +50,8 @@ struct Scope {
     Preset preset = Preset::quick;
     const DeviceInfo* device = nullptr;
     Settings settings;
-    bool named = false; ///< The user asked for this test, and not for a run of every test.
+    bool named = false;            ///< The user asked for this test, and not for a run of every test.
+    std::vector<DeviceInfo> peers; ///< The run's other devices.
 
     template <class Key>
     [[nodiscard]] bool is_set(Key key) const {

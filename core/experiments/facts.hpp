@@ -29,6 +29,7 @@ struct PointFacts {
     bool starts_own_load = false;
     bool idles_on_purpose = false; ///< Its clock may rise and fall by design.
     bool wrong_on_purpose = false; ///< A wrong result is no fault of the device.
+    bool crosses_to_peer = false;  ///< A wrong result may be the path's doing, so the test reports it itself.
     /// One round of a long load. It is never repeated, and a card is healthy only if every round was done.
     bool is_round_of_soak = false;
     std::string note; ///< What a reader must know to read the figure.

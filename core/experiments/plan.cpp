@@ -250,7 +250,8 @@ std::vector<Point> make_plan(const Request& request, const Inventory& inventory)
         }
         for (const auto& [experiment, settings] : tests) {
             for (Params& params :
-                 experiment->points({request.preset, &device, settings, !request.tests.empty()})) {
+                 experiment->points({request.preset, &device, settings, !request.tests.empty(),
+                                     peers_of(device, inventory.devices, request.devices)})) {
                 points.push_back({experiment->id, device.id, std::move(params)});
             }
             if (points.size() > most_points) {
@@ -259,6 +260,15 @@ std::vector<Point> make_plan(const Request& request, const Inventory& inventory)
         }
     }
     return points;
+}
+
+std::vector<DeviceInfo> peers_of(const DeviceInfo& device, const std::vector<DeviceInfo>& all,
+                                 const std::vector<std::string>& chosen) {
+    std::vector<DeviceInfo> peers;
+    std::ranges::copy_if(all, std::back_inserter(peers), [&](const DeviceInfo& other) {
+        return other.id != device.id && is_chosen(chosen, other.id);
+    });
+    return peers;
 }
 
 std::optional<std::string> why_too_large(const Footprint& footprint, const DeviceInfo& device,

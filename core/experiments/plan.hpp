@@ -23,6 +23,10 @@ void check_request(const Request& request);
 /// The request's points: device by device, and test by test in the catalogue's order. Throws InputError.
 std::vector<Point> make_plan(const Request& request, const Inventory& inventory);
 
+/// The other devices that a request with these `chosen` ones may use beside `device`.
+std::vector<DeviceInfo> peers_of(const DeviceInfo& device, const std::vector<DeviceInfo>& all,
+                                 const std::vector<std::string>& chosen);
+
 /// Why the point cannot fit the device or the host's free memory, if it cannot.
 std::optional<std::string> why_too_large(const Footprint& footprint, const DeviceInfo& device,
                                          std::optional<std::uint64_t> free_host_bytes);

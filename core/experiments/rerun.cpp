@@ -18,7 +18,25 @@ void check_point(const Point& point, Preset preset, const Inventory& here) {
     }
 }
 
+bool is_unchanged(const std::string& id, const Session& session, const Inventory& here) {
+    const DeviceInfo* then = find_device(session.devices, id);
+    const DeviceInfo* now = find_device(here.devices, id);
+    return then != nullptr && now != nullptr && then->name == now->name && then->uuid == now->uuid &&
+           then->driver == now->driver;
+}
+
 } // namespace
+
+bool can_add_to(const Session& session, const Request& request, const Inventory& here,
+                const std::string& host) {
+    return session.kind() == SessionKind::run && session.count(Status::ok) > 0 && session.host.name == host &&
+           session.product_version == product_version() &&
+           session.request.sensors_off == request.sensors_off && session.request.host == request.host &&
+           session.request.via == request.via && session.devices.size() == here.devices.size() &&
+           std::ranges::all_of(here.devices, [&](const DeviceInfo& device) {
+               return is_unchanged(device.id, session, here);
+           });
+}
 
 std::optional<std::string> rerun_obstacle(const Session& session, const std::vector<std::size_t>& results,
                                           const Inventory& here, const std::string& host) {
@@ -35,10 +53,7 @@ std::optional<std::string> rerun_obstacle(const Session& session, const std::vec
     }
     for (const std::size_t index : results) {
         const std::string& id = session.results.at(index).point.device;
-        const DeviceInfo* then = find_device(session.devices, id);
-        const DeviceInfo* now = find_device(here.devices, id);
-        if (then == nullptr || now == nullptr || then->name != now->name || then->uuid != now->uuid ||
-            then->driver != now->driver) {
+        if (!is_unchanged(id, session, here)) {
             return fmt::format("the device and driver that were {} are not on this machine; start a new run",
                                id);
         }

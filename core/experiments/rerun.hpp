@@ -14,4 +14,9 @@ std::optional<std::string> rerun_obstacle(const Session& session, const std::vec
 std::vector<std::size_t> plan_rerun(const Session& session, std::vector<std::size_t> results,
                                     const Inventory& here, const std::string& host);
 
+/// Whether the request's results belong with the session's: it is a run of this release on the same host,
+/// devices and drivers.
+bool can_add_to(const Session& session, const Request& request, const Inventory& here,
+                const std::string& host);
+
 } // namespace gpuwb

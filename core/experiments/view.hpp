@@ -29,6 +29,7 @@ enum class ViewKind {
     stack,        ///< One bar for each point, with its metrics end to end.
     heat_map,     ///< The points against the values of one parameter.
     calls,        ///< A table of the kernels that each point launched.
+    pcie_tree,    ///< A table of where the cards sit.
     timeline      ///< Each point's samples against the time at which they were taken.
 };
 
@@ -43,6 +44,9 @@ struct View {
     bool even_x = false;             ///< A sweep's values stand side by side, whatever their distance.
     std::string across;              ///< A heat map's columns.
     std::optional<Capability> needs; ///< Only a device that has this can fill it.
+    bool is_matrix = false; ///< A heat map's cells are held against the best of all, and not of their row.
+
+    [[nodiscard]] bool is_table() const { return kind == ViewKind::calls || kind == ViewKind::pcie_tree; }
 };
 
 /// A figure for the overview: each device's best among the subject's points.
@@ -52,6 +56,7 @@ struct Headline {
     bool names_method = false; ///< For figures that depend on whose code ran.
     bool worst = false;        ///< Shows the worst of the points, and not the best.
     ExpectationOf expectation = nullptr;
+    std::string work; ///< The kind of program whose speed follows it, as a noun phrase in lower case.
 };
 
 } // namespace gpuwb

@@ -172,7 +172,8 @@ std::vector<CardDigest> digest_of(const Session& session, const std::string& fil
                         .model = health.name,
                         .health = health.state,
                         .health_reason = health.reason,
-                        .health_action = health.action};
+                        .health_action = health.action,
+                        .continues_a_run = !session.reruns.empty()};
         add_circumstances(card, session);
         add_trouble(card, session, diagnosis);
         add_figures(card, session, diagnosis);

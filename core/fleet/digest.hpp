@@ -51,6 +51,7 @@ struct CardDigest {
     double fault_cost = 0; ///< The share of its speed that its worst fault costs; 1 for wrong results.
     std::string failure;   ///< Why the driver failed at a point, if it did.
     bool cut_short = false;
+    bool continues_a_run = false; ///< By a rerun or an added test, so it repeats some of that run's figures.
 
     std::string driver;
     std::string system;

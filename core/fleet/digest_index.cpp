@@ -2,6 +2,7 @@
 
 #include "core/model/errors.hpp"
 #include "core/storage/fields.hpp"
+#include "core/storage/history.hpp"
 #include "core/storage/history_folders.hpp"
 #include "core/storage/session_file.hpp"
 #include "core/system/files.hpp"
@@ -45,6 +46,7 @@ void fields(Io& io, CardDigest& card) {
     io("fault_cost", card.fault_cost);
     io("failure", card.failure);
     io("cut_short", card.cut_short);
+    io.if_any("continues_a_run", card.continues_a_run);
     io("driver", card.driver);
     io("system", card.system);
     io("host_cpu", card.host_cpu);
@@ -182,6 +184,16 @@ std::vector<FileDigest> files_of(const std::vector<std::string>& paths, std::vec
 }
 
 } // namespace
+
+Digests read_history_digests() {
+    std::vector<std::string> paths;
+    for (const HistoryEntry& entry : list_history()) {
+        if (entry.problem.empty()) {
+            paths.push_back(entry.file);
+        }
+    }
+    return read_digests(paths);
+}
 
 Digests read_digests(const std::vector<std::string>& paths) {
     Digests digests;

@@ -11,13 +11,26 @@ struct UnreadFile {
     std::string reason;
 };
 
+/// Why a machine that was to be measured has no figures.
+enum class Absence { down, queued, timed_out, not_measured };
+
+struct AbsentMachine {
+    std::string name;
+    Absence absence = Absence::down;
+    std::string reason;
+};
+
 struct Digests {
     std::vector<CardDigest> cards;
     std::vector<UnreadFile> unread;
     std::size_t without_cards = 0; ///< Sessions that measured nothing, such as watches.
+    std::vector<AbsentMachine> absent;
 };
 
 /// A folder stands for the .gpuwb files in it, and a file that is named twice is read once.
 Digests read_digests(const std::vector<std::string>& paths);
+
+/// Those of the history, less any that cannot be opened.
+Digests read_history_digests();
 
 } // namespace gpuwb

@@ -259,6 +259,13 @@ Fleet judge_fleet(Digests digests) {
     for (const UnreadFile& unread : digests.unread) {
         fleet.rows.push_back({.name = unread.file, .state = RowState::unreadable, .reason = unread.reason});
     }
+    for (const AbsentMachine& machine : digests.absent) {
+        constexpr std::array states{RowState::down, RowState::queued, RowState::timed_out,
+                                    RowState::not_measured};
+        fleet.rows.push_back({.name = machine.name,
+                              .state = states.at(static_cast<std::size_t>(machine.absence)),
+                              .reason = machine.reason});
+    }
     label(fleet.rows);
     std::ranges::stable_sort(fleet.rows, {}, [](const FleetRow& row) {
         return std::tuple(std::max(row.state, RowState::slow), -badness_of(row), std::string_view(row.label));

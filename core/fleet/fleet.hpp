@@ -8,9 +8,13 @@ namespace gpuwb {
 
 /// In the order in which rows are listed, but that the first three are ranked together by what they cost.
 enum class RowState {
-    faulty,     ///< By the card's own verdict.
-    failed,     ///< Its driver failed at a point.
-    slow,       ///< Further below its model's median than the fleet's spread explains.
+    faulty, ///< By the card's own verdict.
+    failed, ///< Its driver failed at a point.
+    slow,   ///< Further below its model's median than the fleet's spread explains.
+    down,   ///< This and the next three are an Absence.
+    queued,
+    timed_out,
+    not_measured,
     unreadable, ///< The file is no session.
     unsure,     ///< It is low, but was disturbed; or its run was cut short.
     alone,      ///< No other card of its model has any of its figures.
@@ -18,8 +22,9 @@ enum class RowState {
     usual
 };
 constexpr auto names(RowState /*tag*/) {
-    return std::to_array<std::string_view>(
-        {"faulty", "failed", "slow", "unreadable", "unsure", "alone", "fast", "usual"});
+    return std::to_array<std::string_view>({"faulty", "failed", "slow", "down", "queued", "timed-out",
+                                            "not-measured", "unreadable", "unsure", "alone", "fast",
+                                            "usual"});
 }
 
 constexpr bool is_odd(RowState state) {
@@ -51,8 +56,8 @@ struct FleetRow {
     std::string name;  ///< The host's.
     std::string label; ///< That, and whatever tells it from other rows of that name.
     RowState state = RowState::usual;
-    std::optional<CardDigest> card;      ///< Without its figures. There is none if it is unreadable.
-    std::string reason;                  ///< Why its file could not be read.
+    std::optional<CardDigest> card;      ///< Without its figures. There is none if there is no session.
+    std::string reason;                  ///< Why there is none.
     std::vector<FleetCell> cells;        ///< In the order of the fleet's headlines; it may lack some.
     std::vector<Difference> differences; ///< From the usual cards, if it is slow.
 

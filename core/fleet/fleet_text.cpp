@@ -139,6 +139,24 @@ std::string tally_of(const Rows& rows) {
     return join(texts);
 }
 
+/// The mark shows a figure that stands out, with no need for colour.
+Cell heat_cell(const FleetCell* cell) {
+    if (cell == nullptr) {
+        return {};
+    }
+    if (cell->cards == 0) {
+        return {format_quantity(cell->figure.median, cell->figure.unit)};
+    }
+    const char* mark = cell->state == CellState::slow     ? "██ "
+                       : cell->state == CellState::unsure ? "?? "
+                       : cell->state == CellState::fast   ? "++ "
+                                                          : "";
+    const double percent = std::round(100 * (cell->speed - 1));
+    return {.text = mark + (percent == 0 ? "0%" : fmt::format("{:+.0f}%", percent)),
+            .value = cell->speed,
+            .heat = std::clamp(cell->heat(), -1.0, 1.0)};
+}
+
 void write_cell(JsonWriter out, const FleetCell& cell) {
     const auto if_compared = [&](double value) {
         return cell.cards > 0 ? std::optional(value) : std::nullopt;
@@ -187,8 +205,9 @@ std::string change_text(const HeadlineFigure& figure, double speed) {
 }
 
 std::string word_for(RowState state) {
-    constexpr auto words = std::to_array<std::string_view>(
-        {"Faulty", "Failed", "Slow", "Unreadable", "Unsure", "Alone", "Fast", "Usual"});
+    constexpr auto words =
+        std::to_array<std::string_view>({"Faulty", "Failed", "Slow", "Down", "Queued", "Timed out",
+                                         "Not measured", "Unreadable", "Unsure", "Alone", "Fast", "Usual"});
     static_assert(words.size() == names(RowState{}).size());
     return std::string(words.at(static_cast<std::size_t>(state)));
 }
@@ -250,12 +269,39 @@ std::string describe(const FleetRow& row) {
     return join(sentences, " ");
 }
 
-std::string short_text(const FleetCell& cell) {
-    if (cell.cards == 0) {
-        return format_quantity(cell.figure.median, cell.figure.unit);
+Table heat_map(const Fleet& fleet) {
+    Table table{.columns = {{"Machine"}, {"Card"}, {"State"}}};
+    for (const std::string& title : fleet.headlines) {
+        table.columns.push_back({title, true});
     }
-    const double percent = std::round(100 * (cell.speed - 1));
-    return percent == 0 ? "0%" : fmt::format("{:+.0f}%", percent);
+    for (const FleetRow& row : fleet.rows) {
+        std::vector<Cell>& cells = table.rows.emplace_back();
+        cells = {{row.label}, {row.card ? row.card->model : ""}, {word_for(row.state)}};
+        cells.back().health = is_odd(row.state) ? std::optional(HealthState::faulty)
+                              : row.is_judged() ? std::nullopt
+                                                : std::optional(HealthState::unknown);
+        for (const std::string& title : fleet.headlines) {
+            cells.push_back(heat_cell(row.cell(title)));
+        }
+    }
+    return table;
+}
+
+std::string odd_one_among(const Comparison& comparison) {
+    std::map<std::size_t, const Side*> sessions;
+    for (const Side& side : comparison.sides) {
+        sessions.emplace(side.source, &side);
+    }
+    if (sessions.size() < 3) {
+        return {};
+    }
+    Digests digests;
+    for (const auto& [source, side] : sessions) {
+        std::ranges::move(digest_of(*side->session, fmt::format("run {}", source + 1)),
+                          std::back_inserter(digests.cards));
+    }
+    const Fleet fleet = judge_fleet(std::move(digests));
+    return fleet.state() == FleetState::odd ? verdict(fleet) + " " + describe(fleet.rows.front()) : "";
 }
 
 std::string fleet_json(const Fleet& fleet) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/fleet/fleet.hpp"
+#include "core/views/comparison.hpp"
+#include "core/views/table.hpp"
 
 // A fleet in words, and as JSON.
 namespace gpuwb {
@@ -17,8 +19,14 @@ std::string describe(const FleetRow& row);
 /// "Slow", "Usual".
 std::string word_for(RowState state);
 
-/// The speed against the median's: "-22%". The figure itself if there is no median.
-std::string short_text(const FleetCell& cell);
+/// A row for each of the fleet's. A cell has the speed against the median's, or with no median the figure.
+Table heat_map(const Fleet& fleet);
+constexpr const char* heat_map_legend =
+    "Each percentage is a speed against the median of the card's model. ██ is slow, ?? unsure and ++ fast.";
+
+/// A comparison holds all against its first session, and so misses an odd one there. This names any odd card
+/// among three sessions or more; otherwise it is empty.
+std::string odd_one_among(const Comparison& comparison);
 
 /// What `gpuwb fleet --json` prints.
 std::string fleet_json(const Fleet& fleet);

@@ -181,6 +181,10 @@ TrendSeries series_of(const std::vector<Reading>& readings, const std::vector<Ca
     TrendSeries series{*readings.back().figure};
     QuietRuns quiet;
     for (const Reading& reading : readings) {
+        if (reading.card->continues_a_run &&
+            std::ranges::count(series.points, reading.figure->median, &TrendPoint::median) > 0) {
+            continue; // one measurement must not confirm itself
+        }
         const auto run = static_cast<std::size_t>(reading.card - runs.data());
         series.points.push_back({run, reading.figure->median, reading.figure->disturbed});
         if (!reading.figure->disturbed) {

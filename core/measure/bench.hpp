@@ -29,6 +29,9 @@ struct Instruments {
     std::function<void(LoadKind, bool on)> switch_load = [](LoadKind, bool) {
         throw Unsupported("no load can be started here");
     };
+    std::vector<DeviceInfo> peers; ///< The run's other devices.
+    /// Opens one of those, for the calling thread alone.
+    std::function<std::shared_ptr<Device>(const DeviceInfo&)> open_peer;
 };
 
 /// From a test that counts wrong outputs and goes on. The measurement holds the counts, and no speed.

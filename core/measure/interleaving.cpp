@@ -22,9 +22,9 @@ double interleaving_seconds(const SamplingPolicy& policy) {
 }
 
 Samples sample_beside_load(Workload& workload, Reading reading, Repeats repeats, const Bench& bench,
-                           LoadKind load, Rounds& rounds) {
+                           const std::function<void(bool on)>& switch_load, Rounds& rounds) {
     const Instruments& instruments = bench.instruments();
-    instruments.switch_load(load, false); // a load that cannot start fails before any work is done
+    switch_load(false); // a load that cannot start fails before any work is done
     Samples samples;
     unsigned per_sample = 1;
     Timing timing;
@@ -47,20 +47,19 @@ Samples sample_beside_load(Workload& workload, Reading reading, Repeats repeats,
     per_sample = repeats == Repeats::as_needed ? fitting(1e-3, timing.*reading, workload.most_repeats()) : 1;
     workload.spoil_output();
     samples.measurement = {.method = workload.method(), .span = {instruments.now()}, .repeats = per_sample};
-    std::vector<double> ratios;
     for (unsigned round = 0; round < round_count(bench.policy()); ++round) {
         // Which comes first changes from round to round.
         for (const bool loaded : {round % 2 == 1, round % 2 == 0}) {
-            instruments.switch_load(load, loaded);
+            switch_load(loaded);
             run_for(settling_s);
             (loaded ? rounds.loaded_s : rounds.quiet_s).push_back(run_for(block_s));
             samples.timings.push_back(timing);
         }
-        ratios.push_back(rounds.loaded_s.back() / rounds.quiet_s.back());
+        rounds.slowdowns.push_back(rounds.loaded_s.back() / rounds.quiet_s.back());
     }
     samples.measurement.span.end_s = instruments.now();
-    instruments.switch_load(load, false);
-    const Summary slowdown = summarise(std::move(ratios));
+    switch_load(false);
+    const Summary slowdown = summarise(rounds.slowdowns);
     samples.measurement.settled =
         slowdown.high - slowdown.low <= 2 * bench.policy().tolerance * slowdown.median;
     return samples;

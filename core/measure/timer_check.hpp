@@ -35,6 +35,9 @@ constexpr TimerUse timer_use(const ScrambleSpec& /*spec*/) {
 constexpr TimerUse timer_use(const HandoverSpec& /*spec*/) {
     return TimerUse::none;
 }
+constexpr TimerUse timer_use(const PeerSpec& /*spec*/) {
+    return TimerUse::none;
+}
 constexpr TimerUse timer_use(const TransferSpec& spec) {
     return crosses_link(spec.direction) ? TimerUse::none : TimerUse::duration;
 }

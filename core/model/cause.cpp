@@ -53,6 +53,10 @@ std::string_view text_of(CauseKind kind) {
         return "the machine has a GPU that no driver offers";
     case CauseKind::too_slow:
         return "one launch would last long enough to risk a reset of the device";
+    case CauseKind::no_peer:
+        return "it takes a second card, and the run has none";
+    case CauseKind::no_peer_access:
+        return "the driver allows no direct access between the two cards";
     }
     return "an error occurred, of a kind that was not recorded";
 }

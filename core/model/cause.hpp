@@ -30,14 +30,18 @@ enum class CauseKind {
     no_device,       ///< A backend's driver is missing or too old, or shows none.
     driver_disabled, ///< A driver is installed, and offers GPUs only when it is told to.
     gpu_not_offered, ///< The system has a GPU that an API, or every API, leaves out.
-    too_slow         ///< One launch would last long enough for the system to reset the device.
+    too_slow,        ///< One launch would last long enough for the system to reset the device.
+    no_peer,         ///< The point takes a second card, and the run has none.
+    no_peer_access   ///< The driver lets neither of two cards reach the other's memory.
 };
 constexpr auto names(CauseKind /*tag*/) {
     return std::to_array<std::string_view>(
-        {"unknown",     "not-reached",     "stopped",         "killed",      "link-lost",     "device-memory",
-         "host-memory", "unsupported",     "wrong-result",    "crash",       "hang",          "driver-error",
-         "not-opened",  "device-held",     "broken-timer",    "load-failed", "worker-failed", "no-plugin",
-         "no-device",   "driver-disabled", "gpu-not-offered", "too-slow"});
+        {"unknown",         "not-reached",   "stopped",      "killed",
+         "link-lost",       "device-memory", "host-memory",  "unsupported",
+         "wrong-result",    "crash",         "hang",         "driver-error",
+         "not-opened",      "device-held",   "broken-timer", "load-failed",
+         "worker-failed",   "no-plugin",     "no-device",    "driver-disabled",
+         "gpu-not-offered", "too-slow",      "no-peer",      "no-peer-access"});
 }
 
 /// What went wrong, with the numbers that are known. It holds no text, so it can be shared with anyone.

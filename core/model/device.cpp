@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace gpuwb {
 namespace {
@@ -66,6 +67,17 @@ void identify_cards(std::vector<DeviceInfo>& devices) {
 const DeviceInfo* find_device(std::span<const DeviceInfo> devices, std::string_view id) {
     const auto found = std::ranges::find(devices, id, &DeviceInfo::id);
     return found == devices.end() ? nullptr : &*found;
+}
+
+std::uint64_t number_in_id(const DeviceInfo& device) {
+    const std::string digits = split(device.id, ':').back();
+    std::uint64_t number = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return number;
+}
+
+std::uint64_t backend_index(const DeviceInfo& device) {
+    return device.lone_driver ? device.lone_driver->index : number_in_id(device);
 }
 
 std::string kind_label(DeviceKind kind) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/cause.hpp"
-#include "core/model/names.hpp"
+#include "core/model/link.hpp"
 
 #include <cstdint>
 #include <span>
@@ -76,6 +76,7 @@ struct DeviceInfo {
     std::optional<std::uint64_t> pci_device_id;
     std::optional<double> max_clock_mhz; ///< Of the cores, as the API states it.
     std::optional<LoneDriver> lone_driver;
+    CardPath path; ///< Read at rest, and so without the links' present speeds.
 
     [[nodiscard]] bool has(Capability capability) const;
     bool operator==(const DeviceInfo&) const = default;
@@ -102,6 +103,11 @@ struct Inventory {
 void identify_cards(std::vector<DeviceInfo>& devices);
 
 const DeviceInfo* find_device(std::span<const DeviceInfo> devices, std::string_view id);
+
+/// The number in a device's id.
+std::uint64_t number_in_id(const DeviceInfo& device);
+/// Its position in its backend's list, when that is loaded for it.
+std::uint64_t backend_index(const DeviceInfo& device);
 
 /// "GPU", "CPU" or "accelerator".
 std::string kind_label(DeviceKind kind);

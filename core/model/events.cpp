@@ -20,7 +20,8 @@ void fold(Session& session, RunStarted event) {
 
 void fold(Session& session, RerunStarted event) {
     session = std::move(event.earlier);
-    Rerun& rerun = session.reruns.emplace_back(Rerun{std::move(event.started), session.duration_s});
+    Rerun& rerun = session.reruns.emplace_back(
+        Rerun{std::move(event.started), session.duration_s, {}, std::move(event.added)});
     std::vector<bool> replaced(session.results.size());
     for (const std::size_t index : event.indices) {
         session.pending.push_back(session.results.at(index).point);
@@ -34,6 +35,12 @@ void fold(Session& session, RerunStarted event) {
         }
     }
     session.results = std::move(kept);
+    if (rerun.added) {
+        session.pending = {event.points.begin(), event.points.end()};
+        std::erase_if(session.superseded, [&](const Result& attempt) {
+            return std::ranges::count(event.points, attempt.point) > 0;
+        });
+    }
 }
 
 void fold(Session& session, Inventory cards) {
@@ -115,15 +122,16 @@ void fold(Session& session, SensorGap gap) {
 }
 
 void fold(Session& session, RunEnded event) {
-    if (session.reruns.empty()) {
-        for (Point& point : session.pending) {
+    std::vector<Result> none;
+    std::vector<Result>& replaced = session.reruns.empty() ? none : session.reruns.back().replaced;
+    for (Point& point : session.pending) {
+        if (const auto earlier = std::ranges::find(replaced, point, &Result::point);
+            earlier != replaced.end()) {
+            session.results.push_back(std::move(*earlier));
+            replaced.erase(earlier);
+        } else {
             session.results.push_back(unmeasured(std::move(point), Status::cancelled, {CauseKind::stopped}));
         }
-    } else {
-        std::vector<Result>& replaced = session.reruns.back().replaced;
-        const auto unreached = replaced.end() - static_cast<std::ptrdiff_t>(session.pending.size());
-        std::move(unreached, replaced.end(), std::back_inserter(session.results));
-        replaced.erase(unreached, replaced.end());
     }
     session.pending.clear();
     session.duration_s = std::max(session.duration_s, event.time_s);

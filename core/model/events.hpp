@@ -17,6 +17,10 @@ struct RerunStarted {
     std::string started;
     Session earlier;
     std::vector<std::size_t> indices;
+    /// If this adds a test, `points` become pending instead, and `indices` name the results that they
+    /// replace.
+    std::optional<Request> added;
+    std::vector<Point> points;
 };
 
 /// Another attempt, within the run, at a point that has a result. That result is kept among the superseded.
@@ -33,8 +37,8 @@ struct RunEnded {
 using Event = std::variant<RunStarted, RerunStarted, HostInfo, Inventory, Result, HostSample, GpuSample,
                            SensorGap, Baseline, Watch, RunEnded, CardStatus, MeasuredAgain, ProgramTrace>;
 
-/// Folds one event into the session. Points still pending when the run ends become `cancelled` or, in a
-/// rerun, get their earlier results back.
+/// Folds one event into the session. Points still pending when the run ends get back the results that they
+/// were to replace, or else become `cancelled`.
 void fold_into(Session& session, Event event);
 
 /// Drops the readings that ended before `time_s`, so that live sensors need bounded memory. The status that

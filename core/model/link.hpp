@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/names.hpp"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,15 +26,26 @@ struct Hop {
     std::optional<PcieLink> now;
     std::optional<PcieLink> lower_best; ///< What each end can do.
     std::optional<PcieLink> upper_best;
+    std::string upper_address;
+    /// Access Control Services at its upper end send traffic between cards through the root complex. Only
+    /// root can read that.
+    std::optional<bool> acs_redirects;
 
     bool operator==(const Hop&) const = default;
 };
+
+/// What the IOMMU does with a card's addresses.
+enum class Iommu { off, passthrough, translating };
+constexpr auto names(Iommu /*tag*/) {
+    return std::to_array<std::string_view>({"off", "passthrough", "translating"});
+}
 
 /// Where a card sits. A virtual machine mostly hides it, and then there are no hops.
 struct CardPath {
     std::vector<Hop> hops; ///< From the card up; between two of them is a switch.
     std::optional<std::uint64_t> numa_node;
     std::optional<std::uint64_t> thread_numa_node; ///< Where the timing thread ran.
+    std::optional<Iommu> iommu;
 
     bool operator==(const CardPath&) const = default;
 };

@@ -176,13 +176,12 @@ enum class TraceGapKind : std::uint8_t {
     refused,         ///< That library gave the error `number`.
     broken_timer,    ///< The driver gave no usable times for `number` pieces of work.
     records_lost,    ///< `number` records came faster than they could be taken.
-    unfinished,      ///< A process ended with work outstanding, so `number` milliseconds are unknown.
-    launches_failed  ///< The driver refused `number` launches.
+    unfinished       ///< A process ended with work outstanding, so `number` milliseconds are unknown.
 };
 constexpr auto names(TraceGapKind /*tag*/) {
     return std::to_array<std::string_view>({"no-tracer", "no-folder", "no-log", "no-library",
                                             "second-profiler", "refused", "broken-timer", "records-lost",
-                                            "unfinished", "launches-failed"});
+                                            "unfinished"});
 }
 
 /// A reason for which the trace may lack some of the program's work.
@@ -216,6 +215,9 @@ struct ProgramTrace {
     std::vector<TraceGap> gaps;
     std::vector<PinnedRates> pinned_rates;
     double tracer_s = 0; ///< Spent by the tracers in the program's processes, whether or not a GPU waited.
+    std::uint64_t refused_launches = 0; ///< By the driver, so that they did no work.
+    std::uint64_t estimated_kernels =
+        0; ///< Short ones that were counted and not timed, to keep tracing cheap.
 
     /// All the slices as one.
     [[nodiscard]] TraceSlice total() const;

@@ -28,6 +28,15 @@ std::string Session::watch_command_line() const {
     return (trace ? "gpuwb trace -- " : "gpuwb watch -- ") + shell_words(watch.value_or(Watch{}).command);
 }
 
+bool Session::names_test(const std::string& test) const {
+    const auto names_it = [&](const Request& asked) {
+        return std::ranges::count(asked.tests, test, lowercase) > 0;
+    };
+    return names_it(request) || std::ranges::any_of(reruns, [&](const Rerun& rerun) {
+               return rerun.added && names_it(*rerun.added);
+           });
+}
+
 std::size_t Session::count(Status status) const {
     return std::ranges::count(results, status, &Result::status);
 }

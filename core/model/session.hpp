@@ -50,11 +50,13 @@ struct PastFigure {
     bool operator==(const PastFigure&) const = default;
 };
 
-/// Points that were measured again. The session's clock goes on from where it had ended.
+/// Points that were measured again, or a test that was added. The session's clock goes on from where it had
+/// ended.
 struct Rerun {
     std::string started;
     double begin_s = 0;
     std::vector<Result> replaced;
+    std::optional<Request> added; ///< What was asked for, if it added a test.
 
     bool operator==(const Rerun&) const = default;
 };
@@ -83,6 +85,8 @@ struct Session {
     [[nodiscard]] SessionKind kind() const;
     /// "gpuwb trace -- ./my_app", for a SessionKind::watch.
     [[nodiscard]] std::string watch_command_line() const;
+    /// The test was asked for by its name, at first or later, and so has all its points.
+    [[nodiscard]] bool names_test(const std::string& test) const;
     [[nodiscard]] std::size_t count(Status status) const;
     [[nodiscard]] std::size_t failures() const;
     /// The device's short_label, or the id if it is not listed.

@@ -46,6 +46,15 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
     return text;
 }
 
+std::string listed(std::vector<std::string> items) {
+    if (items.size() < 2) {
+        return join(items);
+    }
+    const std::string last = std::move(items.back());
+    items.pop_back();
+    return join(items) + " and " + last;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

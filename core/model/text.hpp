@@ -18,6 +18,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
 
+/// "a, b and c".
+std::string listed(std::vector<std::string> items);
+
 /// "1 point", "2 points".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -78,8 +78,6 @@ bool proves_a_loss(const TraceGap& gap, const ProgramTrace& trace) {
         return number > 0.01 * kernels;
     case TraceGapKind::unfinished:
         return kernels == 0 || number / 1e3 > 0.05 * trace.total().span.length_s();
-    case TraceGapKind::launches_failed:
-        return false;
     default:
         return gap.kind > TraceGapKind::no_folder;
     }
@@ -208,10 +206,7 @@ void check_choice_of_device(const Session& session, const ProgramTrace& trace, D
 
 /// True if they are most of the program's launches. A tuner has some fail by design.
 bool check_failed_launches(const ProgramTrace& trace, Diagnosis& diagnosis) {
-    std::uint64_t failed = 0;
-    for (const TraceGap& gap : trace.gaps) {
-        failed += gap.kind == TraceGapKind::launches_failed ? gap.number : 0;
-    }
+    const std::uint64_t failed = trace.refused_launches;
     const std::uint64_t ran = trace.total().launches;
     if (failed > 0) {
         diagnosis.findings.push_back(

@@ -39,7 +39,7 @@ constexpr std::string_view kept_text<Measurement> = "method_id";
 template <>
 constexpr std::string_view kept_text<Metric> = "id";
 template <>
-constexpr std::string_view kept_text<Hop> = "address";
+constexpr std::string_view kept_text<Hop> = "address upper_address";
 template <>
 constexpr std::string_view kept_text<Call> = "configuration";
 template <>
@@ -161,8 +161,7 @@ bool is_valid(const Request& request) {
 }
 
 /// What the user typed stays only where it is a test, a device or a setting that the product knows.
-void restore_request(const Session& original, Request& request) {
-    const Request& typed = original.request;
+void restore_request(const Session& original, const Request& typed, Request& request) {
     std::ranges::copy_if(typed.tests, std::back_inserter(request.tests),
                          [](const std::string& test) { return is_valid({.tests = {test}}); });
     std::ranges::copy_if(typed.devices, std::back_inserter(request.devices), [&](const std::string& id) {
@@ -214,7 +213,12 @@ void number_kernels(const ProgramTrace& original, ProgramTrace& trace, Numbering
 Session without_free_text(const Session& original, Numbering& processes, Numbering& kernels) {
     Session session = original;
     remove_text(session, false);
-    restore_request(original, session.request);
+    restore_request(original, original.request, session.request);
+    for (std::size_t i = 0; i < session.reruns.size(); ++i) {
+        if (auto& added = session.reruns[i].added) {
+            restore_request(original, original.reruns[i].added.value_or(Request{}), *added);
+        }
+    }
     session.host.system = public_part_of_system(original.host.system);
     number_processes(original.telemetry.host, session.telemetry.host, &HostSample::programs, processes);
     number_processes(original.telemetry.gpu, session.telemetry.gpu, &GpuSample::others, processes);

@@ -8,9 +8,11 @@
 #include "core/views/comparison_text.hpp"
 #include "core/views/comparison_views.hpp"
 #include "core/views/headlines.hpp"
+#include "core/views/pcie_tree.hpp"
 #include "core/views/readings.hpp"
 #include "core/views/selection.hpp"
 #include "core/views/slides.hpp"
+#include "core/views/story.hpp"
 #include "core/views/trace_comparison.hpp"
 #include "core/views/verdicts.hpp"
 
@@ -219,6 +221,7 @@ void add_results(Blocks& blocks, const Session& session, const Diagnosis& diagno
             add_table(blocks, std::move(table), std::move(title));
         }
         add_table(blocks, calls_table(session, test), title_of(test) + ", the kernels that ran");
+        add_table(blocks, pcie_tree_for(session, test), "The PCIe tree");
     }
 }
 
@@ -294,6 +297,29 @@ void add_compared_points(Blocks& blocks, const Comparison& comparison) {
     }
 }
 
+void add_story(Blocks& blocks, std::vector<StoryPart> story, bool with_plots) {
+    for (StoryPart& part : story) {
+        blocks.emplace_back(Heading{part.question});
+        blocks.emplace_back(Paragraph{part.answer});
+        add_table(blocks, std::move(part.table));
+        if (with_plots && !part.chart.series.empty()) {
+            std::string title = part.chart.y.label;
+            blocks.emplace_back(Drawing{std::move(title),
+                                        "Each bar is a median, and its thin line holds 80% of the samples.",
+                                        std::move(part.chart)});
+        }
+    }
+}
+
+void add_commands(Blocks& blocks, const Session& session) {
+    blocks.emplace_back(ShellCommand{command_of(session)});
+    for (const Rerun& rerun : session.reruns) {
+        if (rerun.added) {
+            blocks.emplace_back(ShellCommand{command_line(*rerun.added)});
+        }
+    }
+}
+
 std::string usual_title(const Comparison& comparison) {
     std::vector<std::string> baselines;
     std::vector<std::string> others;
@@ -344,7 +370,7 @@ Document session_document(const NamedSession& named, const Wording& wording) {
     add_notes_on_figures(blocks, devices.sides);
     add_table(blocks, methods_table(devices.sides));
     blocks.emplace_back(Heading{"To repeat the run"});
-    blocks.emplace_back(ShellCommand{command_of(session)});
+    add_commands(blocks, session);
     add_section(blocks, {"All results"}, [&] { add_results(blocks, session, diagnosis); });
     return document;
 }
@@ -381,8 +407,18 @@ Document comparison_document(const Comparison& comparison, const Wording& wordin
     Document document{trim(title).empty() ? usual_title(comparison) : title};
     Blocks& blocks = document.blocks;
     add_verdicts(blocks, verdicts_of(comparison.sides));
-    blocks.emplace_back(Paragraph{verdict(comparison), Tone::lead});
+    // Between runs of one model, the question is whether anything regressed.
+    const bool is_repeat = std::ranges::all_of(comparison.pairings, [&](const Pairing& pairing) {
+        return same_model(comparison.sides[pairing.baseline], comparison.sides[pairing.other]);
+    });
+    std::vector<StoryPart> story = is_repeat ? std::vector<StoryPart>{} : story_of(comparison);
+    blocks.emplace_back(Paragraph{story.empty() ? verdict(comparison) : story.back().answer, Tone::lead});
     add_notes(blocks, wording.notes.value_or(""));
+    if (!story.empty()) {
+        add_story(blocks, std::move(story), wording.with_plots);
+        blocks.emplace_back(Heading{"Summary of all points"});
+        blocks.emplace_back(Paragraph{verdict(comparison)});
+    }
     for (std::string& paragraph : sentences(comparison)) {
         blocks.emplace_back(Paragraph{std::move(paragraph)});
     }
@@ -418,7 +454,7 @@ Document comparison_document(const Comparison& comparison, const Wording& wordin
     blocks.emplace_back(Heading{runs.size() == 1 ? "To repeat the run" : "To repeat the runs"});
     for (const Run& run : runs) {
         blocks.emplace_back(Paragraph{run.label + ":", Tone::muted});
-        blocks.emplace_back(ShellCommand{command_of(*run.session)});
+        add_commands(blocks, *run.session);
     }
     add_section(blocks, {"All points in common"}, [&] { add_compared_points(blocks, comparison); });
     return document;

@@ -25,4 +25,22 @@ std::optional<Notice> write_output(const Session& session, const std::filesystem
     return replaced;
 }
 
+std::string free_file_name(const std::string& machine, std::set<std::string>& taken) {
+    constexpr std::size_t longest = 60;
+    std::string stem;
+    for (const char c : machine) {
+        if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '@' || c == '.' || c == '_') {
+            stem += c;
+        } else if (!stem.empty() && !stem.ends_with('-')) {
+            stem += '-';
+        }
+    }
+    stem.erase(0, stem.size() - std::min(stem.size(), longest));
+    std::string name = stem;
+    for (int number = 2; !taken.insert(name).second; ++number) {
+        name = stem + "-" + std::to_string(number);
+    }
+    return name;
+}
+
 } // namespace gpuwb

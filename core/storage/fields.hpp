@@ -19,6 +19,30 @@ void fields(Io& io, Span& span) {
 }
 
 template <class Io>
+void fields(Io& io, PcieLink& link) {
+    io("generation", link.generation);
+    io("width", link.width);
+}
+
+template <class Io>
+void fields(Io& io, Hop& hop) {
+    io("address", hop.address);
+    io("now", hop.now);
+    io("lower_best", hop.lower_best);
+    io("upper_best", hop.upper_best);
+    io.if_any("upper_address", hop.upper_address);
+    io.if_any("acs_redirects", hop.acs_redirects);
+}
+
+template <class Io>
+void fields(Io& io, CardPath& path) {
+    io("hops", path.hops);
+    io("numa_node", path.numa_node);
+    io("thread_numa_node", path.thread_numa_node);
+    io.if_any("iommu", path.iommu);
+}
+
+template <class Io>
 void fields(Io& io, LoneDriver& driver) {
     io("library", driver.library);
     io("index", driver.index);
@@ -46,6 +70,7 @@ void fields(Io& io, DeviceInfo& device) {
     io.if_any("pci_device_id", device.pci_device_id);
     io.if_any("max_clock_mhz", device.max_clock_mhz);
     io.if_any("lone_driver", device.lone_driver);
+    io.if_any("path", device.path);
 }
 
 template <class Io>
@@ -118,27 +143,6 @@ void fields(Io& io, Conditions& conditions) {
     io.if_any("host_copy_bytes_per_second", conditions.host_copy_bytes_per_second);
     io.if_any("pinning_gain", conditions.pinning_gain);
     io.if_any("reads_host_memory_in_place", conditions.reads_host_memory_in_place);
-}
-
-template <class Io>
-void fields(Io& io, PcieLink& link) {
-    io("generation", link.generation);
-    io("width", link.width);
-}
-
-template <class Io>
-void fields(Io& io, Hop& hop) {
-    io("address", hop.address);
-    io("now", hop.now);
-    io("lower_best", hop.lower_best);
-    io("upper_best", hop.upper_best);
-}
-
-template <class Io>
-void fields(Io& io, CardPath& path) {
-    io("hops", path.hops);
-    io("numa_node", path.numa_node);
-    io("thread_numa_node", path.thread_numa_node);
 }
 
 template <class Io>
@@ -350,6 +354,7 @@ void fields(Io& io, Rerun& rerun) {
     io("started", rerun.started);
     io("begin_s", rerun.begin_s);
     io("replaced", rerun.replaced);
+    io.if_any("added", rerun.added);
 }
 
 template <class Io>

@@ -229,6 +229,10 @@ std::vector<HistoryEntry> list_history(const std::stop_token& stop) {
             entries.push_back(look_up(found.path()));
         }
     }
+    for (HistoryEntry& entry : entries) {
+        const std::uintmax_t bytes = fs::file_size(entry.file, ignored);
+        entry.bytes = ignored ? 0 : bytes;
+    }
     // Runs that began in the same second are numbered, and a longer number is a later one.
     std::ranges::sort(entries, std::greater{}, [](const HistoryEntry& entry) {
         return std::tuple(std::string_view(entry.started), entry.file.size(), std::string_view(entry.file));
@@ -250,6 +254,14 @@ std::vector<HistoryEntry> latest_runs(std::size_t most) {
         entries.push_back(look_up(*file));
     }
     return entries;
+}
+
+void delete_from_history(const HistoryEntry& entry) {
+    std::error_code error;
+    if (fs::remove(entry.file, error); error) {
+        throw InputError(fmt::format("cannot delete {}: {}", entry.file, error.message()));
+    }
+    fs::remove(index_file_of(entry.file), error); // only a cache
 }
 
 std::string history_json(const std::vector<HistoryEntry>& entries) {

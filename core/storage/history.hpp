@@ -24,6 +24,7 @@ struct HistoryEntry {
     std::string problem;    ///< Why the file cannot be opened, if it cannot; little else is then known.
     std::optional<HealthState> health; ///< Of its worst card, if it has one.
     std::vector<IndexedFigure> figures;
+    std::uint64_t bytes = 0; ///< Of the file. Only list_history fills it.
 };
 
 /// Newest first. It first turns the journals of killed runs into sessions. A session's file is read only if
@@ -32,6 +33,9 @@ std::vector<HistoryEntry> list_history(const std::stop_token& stop = {});
 
 /// The newest of the sessions, without recovering any. Throws InputError if the user has no data folder.
 std::vector<HistoryEntry> latest_runs(std::size_t most);
+
+/// For good. Throws InputError.
+void delete_from_history(const HistoryEntry& entry);
 
 /// What `gpuwb history --json` prints.
 std::string history_json(const std::vector<HistoryEntry>& entries);

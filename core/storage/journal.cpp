@@ -27,6 +27,8 @@ void fields(Io& io, RerunStarted& event) {
     io("started", event.started);
     io("earlier", event.earlier);
     io("indices", event.indices);
+    io.if_any("added", event.added);
+    io.if_any("points", event.points);
 }
 
 namespace {

@@ -107,6 +107,8 @@ void fields(Io& io, ProgramTrace& trace) {
     io("devices", trace.devices);
     io("gaps", trace.gaps);
     io("tracer_s", trace.tracer_s);
+    io.if_any("refused_launches", trace.refused_launches);
+    io.if_any("estimated_kernels", trace.estimated_kernels);
     io.if_any("pinned_rates", trace.pinned_rates);
     io("operations", trace.operations);
     io("slices", trace.slices);

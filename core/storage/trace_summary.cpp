@@ -41,6 +41,8 @@ void write_trace_summary(JsonWriter out, const Session& session) {
     out("devices", trace.devices);
     out("gaps", trace.gaps);
     out("tracer_s", trace.tracer_s);
+    out("refused_launches", trace.refused_launches);
+    out("estimated_kernels", trace.estimated_kernels);
     if (complete) {
         const Breakdown breakdown = breakdown_of(trace);
         write_time(out.object("time"), breakdown);

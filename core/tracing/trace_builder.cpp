@@ -113,6 +113,9 @@ void TraceBuilder::add(std::uint64_t log_number, const Record& record, std::stri
         waiting_.push_back({.span = span, .activity = Activity::tracer});
         trace_.tracer_s += span.length_s();
         break;
+    case RecordType::refused_launch:
+        ++trace_.refused_launches;
+        break;
     case RecordType::name:
         if (log.names.size() < most_names) {
             log.names[record.name] = {.text = short_kernel_name(std::string(text)),
@@ -161,6 +164,7 @@ void TraceBuilder::add_operation(Log& log, const Record& record, Interval interv
     operation.seconds += interval.span.length_s();
     operation.bytes += record.amount;
     trace_.tracer_s += interval.tracer_s;
+    trace_.estimated_kernels += record.estimated != 0 ? 1 : 0;
 
     interval.operation = name.operation;
     interval.track = track_for(log, record);

@@ -82,6 +82,16 @@ bool dwarfs_a_device(const Chart& chart) {
     return std::ranges::any_of(peaks, [&](const auto& peak) { return 30 * peak.second < highest; });
 }
 
+/// As a cache's figures do the memory bus's.
+bool dwarfs_a_limit(const Chart& chart) {
+    return std::ranges::any_of(chart.limits, [&](const Limit& limit) {
+        return std::ranges::any_of(chart.series, [&](const Series& series) {
+            return std::ranges::any_of(series.points,
+                                       [&](const ChartPoint& point) { return point.y > 3 * limit.value; });
+        });
+    });
+}
+
 /// A shape says nothing of its neighbours, so no line may cross one that only the device's other series have.
 void mark_gaps(Chart& chart) {
     std::map<std::pair<std::size_t, bool>, std::set<double>> places;
@@ -151,8 +161,8 @@ public:
         if (shapes) {
             mark_gaps(chart_);
         }
-        chart_.y.log = chart_.y.log || dwarfs_a_device(chart_);
         add_limits();
+        chart_.y.log = chart_.y.log || dwarfs_a_device(chart_) || dwarfs_a_limit(chart_);
         return chart_;
     }
 
@@ -198,6 +208,37 @@ public:
             std::ranges::stable_sort(series.points, {}, &ChartPoint::x);
             for (ChartPoint& point : series.points) {
                 point.share_of_best = point.y / best;
+            }
+        }
+        return chart_;
+    }
+
+    /// As a heat map, with a column for each number that `across` has, and one scale for all cells.
+    Chart matrix(const std::string& across) {
+        const Subject columns{.x = {across}};
+        std::map<double, double> places;
+        for (const Shown& shown : chosen_) {
+            places[x_of(shown.point(), columns)] = 0;
+        }
+        double next = 0;
+        for (auto& [number, place] : places) {
+            place = next++;
+        }
+        const auto merit = [&](double value) {
+            return metric_->better == Better::higher ? value : 1 / value;
+        };
+        double best = 0;
+        for (const Shown& shown : chosen_) {
+            const double column = places[x_of(shown.point(), columns)];
+            chart_.x.ticks[column] = phrase(shown.point(), *experiment_, across);
+            Series& row = series_named(
+                joined(shown.layer->label, x_text(shown.point(), *experiment_, *subject_)), shown);
+            best = std::max(best, merit(row.points.emplace_back(point_of(shown, *metric_, column)).y));
+        }
+        for (Series& row : chart_.series) {
+            std::ranges::stable_sort(row.points, {}, &ChartPoint::x);
+            for (ChartPoint& point : row.points) {
+                point.share_of_best = merit(point.y) / best;
             }
         }
         return chart_;
@@ -285,16 +326,19 @@ public:
 private:
     /// Limits of one name and several values say whose they are.
     void add_limits() {
+        std::vector<Limit> limits;
         std::vector<const Layer*> owners;
         for (const Shown& shown : chosen_) {
             const auto limit = limit_of(*shown.layer->session, shown.result(), *subject_);
-            if (limit && add_once(chart_.limits, *limit) == owners.size()) {
+            if (limit && add_once(limits, *limit) == owners.size()) {
+                chart_.limits.push_back({*limit});
                 owners.push_back(shown.layer);
             }
         }
         if (std::ranges::any_of(owners, [&](const Layer* owner) { return owner != owners.front(); })) {
             for (std::size_t i = 0; i < owners.size(); ++i) {
                 chart_.limits[i].name += " on " + owners[i]->label;
+                chart_.limits[i].device = owners[i]->colour;
             }
         }
     }
@@ -416,10 +460,11 @@ Chart make_chart(const std::vector<Layer>& layers, const Experiment& experiment,
     case ViewKind::sweep:
         return builder.sweep(view.even_x);
     case ViewKind::heat_map:
-        return builder.heat_map(view.across);
+        return view.is_matrix ? builder.matrix(view.across) : builder.heat_map(view.across);
     case ViewKind::stack:
         return builder.stack();
-    case ViewKind::calls: // which is a table
+    case ViewKind::calls:
+    case ViewKind::pcie_tree: // which are tables
         return {};
     case ViewKind::bars:
         return builder.bars();

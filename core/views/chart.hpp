@@ -42,14 +42,25 @@ struct ChartAxis {
     std::map<double, std::string> ticks; ///< The only places to label; if empty, any round numbers.
 };
 
+struct ChartLimit : Limit {
+    std::optional<std::size_t> device; ///< Decides the colour, if the chart's limits are of several devices.
+};
+
+/// A line across the chart at one `x`, where something happened.
+struct ChartMark {
+    double x = 0;
+    std::string label; ///< Marks with one label are drawn alike, and have one entry in the legend.
+};
+
 /// A view's data, ready for any renderer.
 struct Chart {
     ViewKind kind = ViewKind::sweep;
     ChartAxis x;
     ChartAxis y;
     std::vector<Series> series;
-    std::vector<Limit> limits;
+    std::vector<ChartLimit> limits;
     std::optional<double> reference; ///< The `y` that stands for no effect.
+    std::vector<ChartMark> marks;
 };
 
 Chart make_chart(const Session& session, const Diagnosis& diagnosis, const Experiment& experiment,

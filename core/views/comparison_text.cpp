@@ -10,14 +10,6 @@
 namespace gpuwb {
 namespace {
 
-double ratio_of(const Contrast& contrast) {
-    return contrast.judgement.speed.value_or(Speed{}).ratio;
-}
-
-bool differs(const Contrast& contrast) {
-    return contrast.judgement.change == Change::faster || contrast.judgement.change == Change::slower;
-}
-
 /// 1 or more, whichever side is ahead.
 double gap_of(double ratio) {
     return std::max(ratio, 1 / ratio);
@@ -41,29 +33,6 @@ std::string factor(double ratio) {
     const std::string digits =
         gap < 99.95 ? fmt::format("{:.1f}", rounded) : grouped(fmt::format("{:.0f}", rounded));
     return ratio > 1 ? digits + "×" : "1/" + digits;
-}
-
-/// "a, b and c".
-std::string listed(std::vector<std::string> items) {
-    if (items.size() < 2) {
-        return join(items);
-    }
-    const std::string last = std::move(items.back());
-    items.pop_back();
-    return join(items) + " and " + last;
-}
-
-/// The headlines that differ, the largest gap first.
-std::vector<const Contrast*> differences_in(const Pairing& pairing) {
-    std::vector<const Contrast*> found;
-    for (const Contrast& headline : pairing.headlines) {
-        if (differs(headline)) {
-            found.push_back(&headline);
-        }
-    }
-    std::ranges::stable_sort(found, std::greater{},
-                             [](const Contrast* headline) { return gap_of(ratio_of(*headline)); });
-    return found;
 }
 
 bool hosts_differ(const Side& a, const Side& b) {
@@ -124,10 +93,6 @@ const char* comparative(const Contrast& contrast) {
         return ratio_of(contrast) > 1 ? "better" : "worse";
     }
     return ratio_of(contrast) > 1 ? "faster" : "slower";
-}
-
-std::string gap_text(const Contrast& contrast) {
-    return factor(gap_of(ratio_of(contrast))) + " " + comparative(contrast);
 }
 
 template <class Counted>
@@ -266,6 +231,30 @@ std::string outcome_of_repeat(const Comparison& comparison, bool lost_a_device, 
 }
 
 } // namespace
+
+double ratio_of(const Contrast& contrast) {
+    return contrast.judgement.speed.value_or(Speed{}).ratio;
+}
+
+bool differs(const Contrast& contrast) {
+    return contrast.judgement.change == Change::faster || contrast.judgement.change == Change::slower;
+}
+
+std::vector<const Contrast*> differences_in(const Pairing& pairing) {
+    std::vector<const Contrast*> found;
+    for (const Contrast& headline : pairing.headlines) {
+        if (differs(headline)) {
+            found.push_back(&headline);
+        }
+    }
+    std::ranges::stable_sort(found, std::greater{},
+                             [](const Contrast* headline) { return gap_of(ratio_of(*headline)); });
+    return found;
+}
+
+std::string gap_text(const Contrast& contrast) {
+    return factor(gap_of(ratio_of(contrast))) + " " + comparative(contrast);
+}
 
 std::string change_text(const Judgement& judgement) {
     if (!judgement.speed) {

@@ -5,6 +5,15 @@
 // A comparison in words.
 namespace gpuwb {
 
+/// How many times as fast the other side is; 1 if that is unknown.
+double ratio_of(const Contrast& contrast);
+/// Clearly, either way.
+bool differs(const Contrast& contrast);
+/// The headlines that differ, the largest gap first.
+std::vector<const Contrast*> differences_in(const Pairing& pairing);
+/// "1.43× faster", of the other side.
+std::string gap_text(const Contrast& contrast);
+
 /// "1.43× faster", "same (1.01×)", "not comparable".
 std::string change_text(const Judgement& judgement);
 

@@ -22,8 +22,7 @@ std::vector<std::size_t> results_of(const Layer& layer, const Experiment& experi
 }
 
 bool has_plot(const Layer& layer, const Slide& slide) {
-    if (slide.view->kind == ViewKind::calls ||
-        results_of(layer, *slide.experiment, slide.view->subject).empty()) {
+    if (slide.view->is_table() || results_of(layer, *slide.experiment, slide.view->subject).empty()) {
         return false;
     }
     // A heat map leaves out the rows that have one cell, and a timeline the samples that have no time.
@@ -158,10 +157,10 @@ std::string layer_by_layer(std::vector<Layer> layers, const Slide& slide) {
     std::erase_if(layers, [&](const Layer& layer) { return !has_plot(layer, slide); });
     std::vector<std::string> clauses;
     for (const Layer& layer : std::span(layers).first(std::min(layers.size(), most_named))) {
-        const std::string what = slide.view->kind == ViewKind::heat_map ? worst_cell(layer, slide)
-                                 : slide.view->kind == ViewKind::distribution
-                                     ? tail(layer, slide)
-                                     : extremes(layer, slide, layers.size() <= 2);
+        const std::string what =
+            slide.view->kind == ViewKind::heat_map && !slide.view->is_matrix ? worst_cell(layer, slide)
+            : slide.view->kind == ViewKind::distribution                     ? tail(layer, slide)
+                                                         : extremes(layer, slide, layers.size() <= 2);
         clauses.push_back(fmt::format("{} {}, {}", clauses.empty() ? "On" : "on", layer.label, what));
     }
     return join(clauses, "; ");

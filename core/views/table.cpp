@@ -3,6 +3,7 @@
 #include "core/experiments/catalogue.hpp"
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
+#include "core/views/pcie_tree.hpp"
 #include "core/views/selection.hpp"
 
 #include <fmt/core.h>
@@ -199,6 +200,11 @@ std::vector<Table> narrow_tables(const Session& session, const Diagnosis& diagno
         tables.push_back(table_of(session, diagnosis, test, std::move(group)));
     }
     return tables;
+}
+
+Table view_table(const Session& session, const Experiment& experiment, const View& view) {
+    return view.kind == ViewKind::pcie_tree ? pcie_tree(session.devices)
+                                            : calls_table(session, experiment.id);
 }
 
 Table calls_table(const Session& session, const std::string& test) {

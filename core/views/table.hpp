@@ -4,10 +4,14 @@
 
 namespace gpuwb {
 
+struct Experiment;
+struct View;
+
 struct Column {
     std::string title;
     bool numeric = false;
-    bool is_figure = false; ///< It holds a metric's medians, which are worth drawing as bars.
+    bool is_figure = false;  ///< It holds a metric's medians, which are worth drawing as bars.
+    bool is_drawing = false; ///< Its texts line up only in a font of one width, and in the rows' own order.
 };
 
 struct Cell {
@@ -16,6 +20,8 @@ struct Cell {
     bool flagged = false;              ///< A finding affects it.
     bool unknown = false;              ///< Its text only says that there is no reading.
     std::optional<HealthState> health; ///< Its text is this state's word, which the window colours.
+    std::optional<double> heat;        ///< For a heat map: from -1 for clearly worse to 1 for clearly better.
+    bool stands_out = false;           ///< It is what the table is there to show.
 };
 
 struct Table {
@@ -36,6 +42,9 @@ std::vector<std::string> tests_in(const Session& session);
 
 /// The kernels that a test's points launched; no rows if none is known.
 Table calls_table(const Session& session, const std::string& test);
+
+/// For a view that is a table.
+Table view_table(const Session& session, const Experiment& experiment, const View& view);
 
 /// A test's results in tables by the metrics that they have, so that none is wider than it needs to be.
 std::vector<Table> narrow_tables(const Session& session, const Diagnosis& diagnosis, const std::string& test);

@@ -121,6 +121,11 @@ std::vector<std::string> trace_sentences(const ProgramTrace& trace) {
         sentences.emplace_back(
             "Kernels ran at the same time, so their times add up to more than the GPU's work.");
     }
+    if (trace.estimated_kernels > 0) {
+        sentences.push_back(fmt::format("Timing every launch would have slowed the program, so the times of "
+                                        "{} are estimates from the others.",
+                                        counted(trace.estimated_kernels, "short kernel")));
+    }
     sentences.push_back(fmt::format(
         "The tracer itself took {}, of which the GPU waited for {}. The driver's own timing adds a few "
         "microseconds to each launch.",

@@ -60,7 +60,13 @@ std::string health_of(const Side& side) {
                                                                       : std::string(name_of(health->state));
 }
 
-std::vector<std::pair<const char*, std::string>> describe(const Side& side) {
+struct Described {
+    const char* name = nullptr;
+    std::string value;
+    bool sets_speed = false;
+};
+
+std::vector<Described> describe(const Side& side) {
     const Session& session = *side.session;
     const bool listed = side.info() != nullptr;
     const DeviceInfo device = listed ? *side.info() : DeviceInfo{};
@@ -68,29 +74,32 @@ std::vector<std::pair<const char*, std::string>> describe(const Side& side) {
         gpu_average(session.telemetry, device.card, {{0, session.duration_s}}).value_or(GpuSample{});
     const auto& baselines = session.telemetry.baselines;
     const HostSettings settings = baselines.empty() ? HostSettings{} : baselines.back().settings;
-    return {{"Card", device.name},
-            {"Health", health_of(side)},
-            {"API", device.api},
-            {"Driver", device.driver},
-            {"Compute units", listed ? std::to_string(device.compute_units) : ""},
-            {"Top clock", gpu.max_core_clock_mhz ? fmt::format("{:.0f} MHz", *gpu.max_core_clock_mhz) : ""},
-            {"Clock under load", clock_under_load(side)},
-            {"Memory", quantity(static_cast<double>(device.memory_bytes), Unit::bytes)},
-            {"Memory bus", quantity(memory_bus_bytes_per_second(session, device), Unit::bytes_per_second)},
-            {"Link", is_integrated(session, device.card)   ? "none: it shares the host's memory"
-                     : has_chip_link(session, device.card) ? "NVLink-C2C"
-                                                           : link_of(side)},
-            {"Power limit", quantity(gpu.power_limit_w, Unit::watts)},
-            {"Host", session.host.name},
-            {"Host's CPU", session.host.cpu},
-            {"System", session.host.system},
-            {"CPU governor", settings.governor.value_or("")},
-            {"Power source", !settings.on_battery   ? ""
-                             : *settings.on_battery ? "battery"
-                                                    : "mains"},
-            {"Disturbances", disturbances_of(side)},
-            {"Preset", std::string(name_of(session.request.preset))},
-            {"Release", session.product_version}};
+    return {
+        {"Card", device.name},
+        {"Health", health_of(side)},
+        {"API", device.api},
+        {"Driver", device.driver},
+        {"Compute units", listed ? std::to_string(device.compute_units) : "", true},
+        {"Top clock", gpu.max_core_clock_mhz ? fmt::format("{:.0f} MHz", *gpu.max_core_clock_mhz) : "", true},
+        {"Clock under load", clock_under_load(side)},
+        {"Memory", quantity(static_cast<double>(device.memory_bytes), Unit::bytes)},
+        {"Memory bus", quantity(memory_bus_bytes_per_second(session, device), Unit::bytes_per_second), true},
+        {"Link",
+         is_integrated(session, device.card)   ? "none: it shares the host's memory"
+         : has_chip_link(session, device.card) ? "NVLink-C2C"
+                                               : link_of(side),
+         true},
+        {"Power limit", quantity(gpu.power_limit_w, Unit::watts), true},
+        {"Host", session.host.name},
+        {"Host's CPU", session.host.cpu},
+        {"System", session.host.system},
+        {"CPU governor", settings.governor.value_or("")},
+        {"Power source", !settings.on_battery   ? ""
+                         : *settings.on_battery ? "battery"
+                                                : "mains"},
+        {"Disturbances", disturbances_of(side)},
+        {"Preset", std::string(name_of(session.request.preset))},
+        {"Release", session.product_version}};
 }
 
 } // namespace
@@ -101,8 +110,9 @@ std::vector<Trait> traits_of(const Comparison& comparison) {
         const auto described = describe(side);
         traits.resize(described.size());
         for (std::size_t i = 0; i < described.size(); ++i) {
-            traits[i].name = described[i].first;
-            traits[i].values.push_back(described[i].second);
+            traits[i].name = described[i].name;
+            traits[i].sets_speed = described[i].sets_speed;
+            traits[i].values.push_back(described[i].value);
         }
     }
     std::erase_if(traits,

@@ -8,6 +8,7 @@ namespace gpuwb {
 struct Trait {
     std::string name;                ///< "Power limit".
     std::vector<std::string> values; ///< For each side; empty where it is unknown.
+    bool sets_speed = false;         ///< It is a part of the hardware that some figure follows.
 
     /// What is unknown on one side is no difference.
     [[nodiscard]] bool differs(std::size_t a, std::size_t b) const {

@@ -1,5 +1,6 @@
 #include "core/worker/local_work.hpp"
 
+#include "core/experiments/plan.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
 #include "core/system/process.hpp"
@@ -180,6 +181,17 @@ Listing list_in_worker(const Supervisor& supervisor, const ListJob& job, const s
     return listing;
 }
 
+/// A link at rest runs slower than it can, so only what does not change is kept.
+void add_paths(std::vector<DeviceInfo>& devices) {
+    for (DeviceInfo& device : devices) {
+        device.path = device.pci_address ? read_card_path(sensor_root(), *device.pci_address) : CardPath{};
+        device.path.thread_numa_node.reset();
+        for (Hop& hop : device.path.hops) {
+            hop.now.reset();
+        }
+    }
+}
+
 /// After a backend has ended in `failure` with all its drivers, gives each of them a worker of its own.
 Inventory list_drivers_apart(const Supervisor& supervisor, const Loading& failed,
                              const WorkerOutcome& failure, const std::stop_token& stop) {
@@ -263,6 +275,7 @@ Inventory list_here(const Supervisor& supervisor, const std::stop_token& stop) {
     }
     account_for_gpus(all, read_system_gpus(sensor_root()));
     identify_cards(all.devices);
+    add_paths(all.devices);
     return all;
 }
 
@@ -276,7 +289,8 @@ void measure_here(const Supervisor& supervisor, const Plan& plan, const Inventor
                    .epoch_s = clock.epoch_s(),
                    .sensors_off = plan.sensors_off,
                    .carriers = carriers,
-                   .past = plan.past};
+                   .past = plan.past,
+                   .peers = peers_of(device, inventory.devices, plan.devices)};
         std::ranges::copy_if(plan.points, std::back_inserter(job.points),
                              [&](const Point& point) { return point.device == device.id; });
         while (!job.points.empty() && !stop.stop_requested()) {

@@ -10,8 +10,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 namespace gpuwb {
 namespace {
 
@@ -111,20 +109,17 @@ LoadedBackend load_backend(const std::filesystem::path& folder, const std::strin
 
 OpenDevice open_device(const DeviceInfo& wanted) {
     const Stopwatch watch;
-    const std::vector<std::string> id = split(wanted.id, ':');
-    LoneDriver place;
-    std::from_chars(id.back().data(), id.back().data() + id.back().size(), place.index);
-    place = wanted.lone_driver.value_or(place);
-    OpenDevice open{load_backend(plugin_folder(), id.front(), place.library)};
+    const std::size_t index = backend_index(wanted);
+    OpenDevice open{load_backend(plugin_folder(), split(wanted.id, ':').front(),
+                                 wanted.lone_driver.value_or(LoneDriver{}).library)};
     const auto found = open.loaded.backend ? open.loaded.backend->list().devices : std::vector<DeviceInfo>{};
-    if (place.index >= found.size() || found[place.index].name != wanted.name ||
-        found[place.index].uuid != wanted.uuid) {
+    if (index >= found.size() || found[index].name != wanted.name || found[index].uuid != wanted.uuid) {
         const std::vector<Problem> problems = open.loaded.list().problems;
         throw std::runtime_error(problems.empty() ? "it is no longer the device that was listed"
                                                   : problems.front().reason);
     }
     open.listing_s = watch.seconds();
-    open.device = open.loaded.backend->open(place.index);
+    open.device = open.loaded.backend->open(index);
     open.opening_s = watch.seconds() - open.listing_s;
     return open;
 }

@@ -23,6 +23,7 @@ void fields(Io& io, RunJob& job) {
     io("sensors_off", job.sensors_off);
     io("carriers", job.carriers);
     io.if_any("past", job.past);
+    io.if_any("peers", job.peers);
 }
 
 template <class Io>
@@ -64,6 +65,7 @@ void fields(Io& io, Plan& plan) {
     io("elapsed_s", plan.elapsed_s);
     io("points", plan.points);
     io.if_any("past", plan.past);
+    io.if_any("devices", plan.devices);
 }
 
 template <class Io>

@@ -10,7 +10,7 @@ namespace gpuwb {
 
 /// Both ends must agree on this and on the product's version. Raise it with any change here, but never change
 /// RelayJob's line or those two members of Hello: they are how two releases find out that they differ.
-constexpr std::uint64_t protocol_version = 4;
+constexpr std::uint64_t protocol_version = 5;
 
 struct ListJob {
     std::vector<std::string> skip; ///< Backends already dealt with.
@@ -28,6 +28,7 @@ struct RunJob {
     bool sensors_off = false;
     std::vector<std::uint64_t> carriers; ///< Processes that carry a remote run, and so are our own work.
     std::vector<PastFigure> past;
+    std::vector<DeviceInfo> peers; ///< The run's other devices.
 };
 
 /// Reads every sensor until the worker is ended.
@@ -75,6 +76,7 @@ struct Plan {
     double elapsed_s = 0;
     std::vector<Point> points; ///< Device by device, in the inventory's order.
     std::vector<PastFigure> past;
+    std::vector<std::string> devices; ///< The request's. No other device may be touched; empty for all.
 };
 
 struct Stop {};

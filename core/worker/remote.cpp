@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace gpuwb {
 namespace {
 
@@ -15,9 +17,29 @@ std::string quoted_program(const std::string& program) {
     return program.starts_with("~/") ? "~/" + shell_words({program.substr(2)}) : shell_words({program});
 }
 
-std::vector<std::string> ssh_command(const std::string& host, const std::string& program) {
+/// A host does not tell its command that ssh has gone, and srun reads no input while it is queued. So a shell
+/// there passes the input on, and ends srun when that ends, which withdraws the job.
+void tie_srun_to_ssh(std::vector<std::string>& words) {
+    constexpr const char* script =
+        R"(trap : TERM; { cat; kill 0; } | { "$@"; s=$?; trap "" TERM; kill 0; exit $s; })";
+    const auto is_program = [](std::string_view name) {
+        return [name](const std::string& word) {
+            return std::filesystem::path(word.substr(0, word.find(' '))).filename() == name;
+        };
+    };
+    if (words.size() > 2 && is_program("ssh")(words.front())) {
+        if (const auto srun = std::find_if(words.begin() + 2, words.end(), is_program("srun"));
+            srun != words.end()) {
+            words.insert(srun, shell_words({"sh", "-c", script, "sh"}));
+        }
+    }
+}
+
+} // namespace
+
+std::vector<std::string> ssh_to(const std::string& host) {
     // ssh puts the name into the shell commands of ProxyCommand and Match exec.
-    if (host.starts_with('-') || printable(host) != host ||
+    if (host.empty() || host.starts_with('-') || printable(host) != host ||
         host.find_first_of(" '\"`$\\;&|<>(){}") != std::string::npos) {
         throw InputError(
             fmt::format("'{}' is not a host; give NAME, USER@NAME or ssh://USER@NAME:PORT, and put "
@@ -33,11 +55,8 @@ std::vector<std::string> ssh_command(const std::string& host, const std::string&
             "-oControlMaster=no",
             "-oRemoteCommand=none",
             "--",
-            host,
-            quoted_program(program.empty() ? "gpuwb" : program) + " worker"};
+            host};
 }
-
-} // namespace
 
 std::vector<std::string> Remote::command() const {
     if (!host.empty() && !via.empty()) {
@@ -49,12 +68,15 @@ std::vector<std::string> Remote::command() const {
         throw InputError(fmt::format("'{}' is not the path of a program", program));
     }
     if (!host.empty()) {
-        return ssh_command(host, program);
+        std::vector<std::string> words = ssh_to(host);
+        words.push_back(quoted_program(program.empty() ? "gpuwb" : program) + " worker");
+        return words;
     }
     std::vector<std::string> words = split_command(via);
     if (words.empty()) {
         throw InputError("the host or launcher is empty");
     }
+    tie_srun_to_ssh(words);
     words.insert(words.end(), {program.empty() ? Supervisor::local_worker().front() : program, "worker"});
     return words;
 }

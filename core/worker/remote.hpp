@@ -11,14 +11,20 @@ struct Remote {
     std::string via;  ///< or a launcher that runs the words after its own, such as "srun --gpus=1".
     /// Where gpuwb is there. If empty: on a host's PATH, and for a launcher where it is here.
     std::string program;
+    std::string label; ///< For messages, in place of a launcher that the user did not type.
 
     /// The host or the launcher, for messages.
-    [[nodiscard]] const std::string& name() const { return host.empty() ? via : host; }
+    [[nodiscard]] const std::string& name() const {
+        return !label.empty() ? label : host.empty() ? via : host;
+    }
 
     /// What starts the worker there. Throws InputError, so it also checks what the user has typed.
     [[nodiscard]] std::vector<std::string> command() const;
 
     bool operator==(const Remote&) const = default;
 };
+
+/// The words that run a command on the host, and never ask for anything. Throws InputError.
+std::vector<std::string> ssh_to(const std::string& host);
 
 } // namespace gpuwb

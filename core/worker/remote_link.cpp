@@ -11,8 +11,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// How long a relay gets to hand over what it has, once it is last_notice to stop.
+/// How long a relay gets to hand over what it has, once it is told to stop.
 constexpr double stopping_s = 0.5;
+constexpr std::size_t most_early_heartbeats = 200;
 
 std::string install_advice() {
     return fmt::format("Install GPU Workbench {} there, or name its gpuwb with --remote-gpuwb PATH.",
@@ -90,7 +91,9 @@ Unreachable RemoteLink::lost(const std::string& how, const Cause& cause) const {
 }
 
 std::optional<std::string> RemoteLink::read_line() {
-    if (since_heartbeat_.seconds() >= heartbeat_s && process_->all_sent()) {
+    // A queued launcher reads nothing, and a full pipe would hide from its end that ours has gone.
+    if (since_heartbeat_.seconds() >= heartbeat_s && process_->all_sent() &&
+        (greeted_ || early_heartbeats_++ < most_early_heartbeats)) {
         process_->send(encode(Order(RelayJob{})));
         since_heartbeat_ = Stopwatch();
     }
@@ -126,6 +129,7 @@ bool RemoteLink::await_hello() {
         if (const auto line = read_line()) {
             if (const auto at = line->find(hello_start); at != std::string::npos) {
                 read_hello(line->substr(at));
+                greeted_ = true;
                 process_->forget_errors(); // a banner explains no later failure
                 return true;
             }

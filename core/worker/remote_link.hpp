@@ -53,6 +53,8 @@ private:
     HostInfo host_;
     Stopwatch since_heartbeat_;
     std::optional<Stopwatch> since_stop_;
+    std::size_t early_heartbeats_ = 0; ///< Before the greeting.
+    bool greeted_ = false;
     bool done_ = false;
 };
 

@@ -137,6 +137,11 @@ void measure_points(const RunJob& job, Device& device, Instruments instruments, 
     instruments.switch_load = [&load](LoadKind kind, bool on) { load.set(kind, on); };
     instruments.free_host_bytes = [] { return read_free_memory("/"); };
     instruments.start_cold = [&] { return start_cold(Supervisor::local_worker(), job.device); };
+    instruments.peers = job.peers;
+    instruments.open_peer = [](const DeviceInfo& peer) {
+        const auto open = std::make_shared<OpenDevice>(open_device(peer));
+        return std::shared_ptr<Device>(open, open->device.get());
+    };
     if (const auto address = job.device.pci_address; address && !job.sensors_off) {
         instruments.card_path = [root = sensor_root(), address = *address] {
             return read_card_path(root, address);

@@ -27,13 +27,33 @@ Start start_of_run(const Supervisor& supervisor, const Request& request, const I
                    const std::vector<Point>& points, const std::string& host) {
     RunStarted started{utc_now(), request, inventory, points};
     started.past = supervisor.recall(started, host);
-    return {started, {request.preset, request.sensors_off, 0, points, started.past}};
+    return {started, {request.preset, request.sensors_off, 0, points, started.past, request.devices}};
+}
+
+Start start_of_addition(const Session& earlier, const Request& request, const std::vector<Point>& points) {
+    RerunStarted started{utc_now(), earlier, {}, request, points};
+    for (std::size_t i = 0; i < earlier.results.size(); ++i) {
+        if (std::ranges::count(points, earlier.results[i].point) > 0) {
+            started.indices.push_back(i);
+        }
+    }
+    return {std::move(started),
+            {request.preset, request.sensors_off, earlier.duration_s, points, earlier.past, request.devices}};
+}
+
+Request with_place(Request request, const std::optional<Remote>& remote) {
+    request.host = remote ? remote->host : "";
+    request.via = remote ? remote->via : "";
+    return request;
 }
 
 Planner planner_of_rerun(const Session& earlier, const std::vector<std::size_t>& results) {
     return [&](const Inventory& inventory, const std::string& host) {
         const std::vector<std::size_t> ordered = plan_rerun(earlier, results, inventory, host);
-        Plan plan{earlier.request.preset, earlier.request.sensors_off, earlier.duration_s};
+        Plan plan{.preset = earlier.request.preset,
+                  .sensors_off = earlier.request.sensors_off,
+                  .elapsed_s = earlier.duration_s,
+                  .devices = earlier.request.devices};
         for (const std::size_t index : ordered) {
             plan.points.push_back(earlier.results.at(index).point);
         }
@@ -97,9 +117,7 @@ Inventory Supervisor::list_devices(const std::stop_token& stop) const {
 }
 
 void Supervisor::run(const Request& request, const Emit& emit, const std::stop_token& stop) const {
-    Request recorded = request;
-    recorded.host = remote ? remote->host : "";
-    recorded.via = remote ? remote->via : "";
+    const Request recorded = with_place(request, remote);
     const auto planner = [&](const Inventory& inventory, const std::string& host) {
         return start_of_run(*this, recorded, inventory, make_plan(recorded, inventory), host);
     };
@@ -126,6 +144,18 @@ void Supervisor::rerun(const Session& earlier, const std::vector<std::size_t>& r
 void Supervisor::rerun(const Session& earlier, const std::vector<std::size_t>& results,
                        const Inventory& inventory, const Emit& emit, const std::stop_token& stop) const {
     conduct(*this, &inventory, planner_of_rerun(earlier, results), emit, stop);
+}
+
+void Supervisor::add_to(const Session& earlier, const Request& request, const Inventory& inventory,
+                        const Emit& emit, const std::stop_token& stop) const {
+    const Request recorded = with_place(request, remote);
+    const auto planner = [&](const Inventory& found, const std::string& host) {
+        const std::vector<Point> points = make_plan(recorded, found);
+        return can_add_to(earlier, recorded, found, host)
+                   ? start_of_addition(earlier, recorded, points)
+                   : start_of_run(*this, recorded, found, points, host);
+    };
+    conduct(*this, &inventory, planner, emit, stop);
 }
 
 void Supervisor::monitor(const MonitorScope& scope, const Emit& emit, const std::stop_token& stop) const {

@@ -72,6 +72,10 @@ struct Supervisor {
     void rerun(const Session& earlier, const std::vector<std::size_t>& results, const Inventory& inventory,
                const Emit& emit, const std::stop_token& stop = {}) const;
 
+    /// Measures `request` into a copy of `earlier`, if can_add_to allows that, and else as `run` does.
+    void add_to(const Session& earlier, const Request& request, const Inventory& inventory, const Emit& emit,
+                const std::stop_token& stop = {}) const;
+
     /// Always of this machine. Emits RunStarted, an Inventory of the cards that have sensors, a Baseline, and
     /// telemetry until it is stopped or the worker fails; then RunEnded.
     void monitor(const MonitorScope& scope, const Emit& emit, const std::stop_token& stop) const;

@@ -281,5 +281,29 @@ TEST_P(Contract, StaysUsableAfterABufferThatDoesNotFit) {
 INSTANTIATE_TEST_SUITE_P(Backends, Contract, testing::ValuesIn(backend_names(plugin_folder())),
                          [](const auto& backend) { return backend.param; });
 
+// A second card is rare, so the device is also its own destination, by every way that allows that.
+TEST_P(Contract, CopiesToAPeerArriveWhole) {
+    on_each_device([](const DeviceInfo& info, Bench& bench) {
+        const RawArray<std::byte> data = random_bytes(3 * mib + 5);
+        for (const DeviceInfo& other : backend().inventory.devices) {
+            for (const bool through_host : {true, false}) {
+                if (other.driver != info.driver) {
+                    continue;
+                }
+                try {
+                    const auto workload =
+                        bench.prepare(PeerSpec{backend_index(other), through_host, data.span()});
+                    workload->spoil_output();
+                    EXPECT_FALSE(std::ranges::equal(bench.output_of(*workload), data.span()));
+                    EXPECT_TRUE(std::ranges::equal(run_once(bench, *workload), data.span())) << other.id;
+                } catch (const Unsupported& error) {
+                    EXPECT_EQ(error.cause.kind, CauseKind::no_peer_access) << error.what();
+                    EXPECT_FALSE(through_host);
+                }
+            }
+        }
+    });
+}
+
 } // namespace
 } // namespace gpuwb

@@ -93,6 +93,7 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, 
         RUNTIME(cudaMemcpy_v3020),
         RUNTIME(cudaDeviceSynchronize_v3020),
         RUNTIME(cudaGetDevice_v3020),
+        DRIVER(cuInit),
         DRIVER(cuDevicePrimaryCtxRetain),
         DRIVER(cuModuleLoadData),
         DRIVER(cuLaunchKernel)};
@@ -107,6 +108,8 @@ CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType /*type*/) {
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requested,
                                            CUpti_BuffersCallbackCompleteFunc completed) {
+    const std::scoped_lock lock(State::instance().mutex);
+    State::instance().hand_over();
     State::instance().requested = requested;
     State::instance().completed = completed;
     return CUPTI_SUCCESS;

@@ -6,9 +6,11 @@
 // FAULTY_TIMER="SCALE OFFSET" adds copies and pointer chases, done on the host, whose timer reads SCALE times
 // the true time plus OFFSET seconds. With "copies" as a third word, the chases' timer is sound.
 //
-// FAULTY_SOAK adds products and memory patterns; see soaked_card.hpp.
+// FAULTY_SOAK adds products and memory patterns; see soaked_card.hpp. FAULTY_PEERS gives three cards in
+// its place; see linked_cards.hpp.
 #include "backends/api/plugin.hpp"
 #include "core/model/time.hpp"
+#include "tests/doubles/linked_cards.hpp"
 #include "tests/doubles/soaked_card.hpp"
 
 #include <csignal>
@@ -295,6 +297,9 @@ public:
         if (setting("FAULTY_STAGE") == "stuck") {
             stand_still();
         }
+        if (!setting("FAULTY_PEERS").empty()) {
+            return list_linked_cards();
+        }
         if (!setting("FAULTY_SOAK").empty()) {
             // As a CPU it gets products that the host can do in no time.
             return {{{.name = "Soaked",
@@ -310,7 +315,10 @@ public:
                   .memory_bytes = 1 << 20,
                   .max_buffer_bytes = 1 << 20}}};
     }
-    std::unique_ptr<Device> open(std::size_t /*index*/) override {
+    std::unique_ptr<Device> open(std::size_t index) override {
+        if (const std::string fault = setting("FAULTY_PEERS"); !fault.empty()) {
+            return open_linked_card(index, fault);
+        }
         die_at("open");
         if (setting("FAULTY_STAGE") == "refuse") {
             throw DriverError("no context", -6);

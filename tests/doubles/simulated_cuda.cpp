@@ -4,6 +4,7 @@
 #include "tests/doubles/fake_cupti.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -164,6 +165,19 @@ void load_tracer() {
     if (const char* path = std::getenv("CUDA_INJECTION64_PATH")) { // NOLINT(concurrency-mt-unsafe)
         reinterpret_cast<int (*)()>(dlsym(dlopen(path, RTLD_NOW), "InitializeInjection"))();
     }
+    cuInit(0);
+}
+
+/// As torch.profiler does, when no buffer of the tracer's is lent.
+void start_own_profiler() {
+    static std::array<std::uint8_t, 65536> own{};
+    cuptiActivityRegisterCallbacks(
+        [](std::uint8_t** buffer, std::size_t* size, std::size_t* /*most_records*/) {
+            *buffer = own.data();
+            *size = own.size();
+        },
+        [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {});
+    std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
 } // namespace
@@ -178,4 +192,7 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape)
         step(program, fault, repaired);
     }
     program.play();
+    if (fault == "own-profiler") {
+        start_own_profiler();
+    }
 }

@@ -31,6 +31,7 @@ private:
     [[nodiscard]] CUptiResult enable_records() const;
     void flush_until_exit();
     void flush_at_exit();
+    bool still_gets_records();
     void log_held_call();
     bool describe_devices();
 
@@ -106,13 +107,20 @@ CUptiResult Tracer::enable_records() const {
 
 // A program that is killed, or that leaves through _exit as Python's workers do, loses only its last moments.
 void Tracer::flush_until_exit() {
-    for (;;) {
+    translator_->ignore_thread(trace_log::this_thread_id());
+    for (std::uint64_t lent_before = 0;; lent_before = buffers_lent_) {
         std::this_thread::sleep_for(100ms);
         const std::scoped_lock lock(flushing_);
         if (exiting_) {
             return;
         }
         devices_described_ = devices_described_ || describe_devices();
+        const bool is_silent = buffers_lent_ == lent_before && buffers_returned_ >= lent_before;
+        if (devices_described_ && is_silent && !still_gets_records()) {
+            log_.add_gap(TraceGapKind::second_profiler);
+            exiting_ = true; // the buffers are the other profiler's to flush
+            return;
+        }
         log_held_call();
         cupti_.flush(0);
         if (buffers_returned_ >= buffers_lent_) {
@@ -123,15 +131,23 @@ void Tracer::flush_until_exit() {
     }
 }
 
+// A profiler that the program starts later takes CUPTI over without a word. So when no record comes, a
+// harmless call of our own tells that from a program at rest. No buffer is lent, so its record needs one.
+bool Tracer::still_gets_records() {
+    const std::uint64_t lent_before = buffers_lent_;
+    auto* const start = reinterpret_cast<decltype(&cuInit)>(
+        trace_log::find_symbol(trace_log::open_library("libcuda.so.1", true), "cuInit"));
+    return start(0) != CUDA_SUCCESS || buffers_lent_ > lent_before;
+}
+
 void Tracer::flush_at_exit() {
     if (!log_.active()) {
         return;
     }
     const std::unique_lock lock(flushing_, 2s);
-    if (!lock) {
+    if (!lock || exiting_.exchange(true)) {
         return;
     }
-    exiting_ = true;
     const std::uint64_t lent_before = buffers_lent_;
     cupti_.flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     log_.note_all_work_logged();

@@ -109,7 +109,7 @@ void Translator::add(const CUpti_Activity& activity) {
 
 void Translator::add_call(const CUpti_ActivityAPI& call, CUpti_CallbackDomain domain) {
     const auto found = calls_.find({domain, call.cbid});
-    if (found == calls_.end() || call.end < call.start) {
+    if (found == calls_.end() || call.end < call.start || call.threadId == ignored_thread_) {
         return;
     }
     Call& known = found->second;
@@ -132,7 +132,7 @@ void Translator::add_call(const CUpti_ActivityAPI& call, CUpti_CallbackDomain do
     // The runtime's launch fails with the driver's, and they count as one.
     if (known.kind == OperationKind::launch && call.returnValue != 0 &&
         std::exchange(failed_call_, call.correlationId) != call.correlationId) {
-        log_->add_gap(TraceGapKind::launches_failed, 1);
+        log_->add({.type = trace_log::RecordType::refused_launch});
     }
 }
 

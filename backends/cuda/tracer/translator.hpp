@@ -18,6 +18,8 @@ public:
     void translate(std::span<std::uint8_t> buffer);
     /// A buffer's last call waits for the next buffer. Call this once none is about to follow.
     void log_held_call();
+    /// Leaves out the calls of the tracer's own thread. Any thread may call this.
+    void ignore_thread(std::uint32_t thread) { ignored_thread_ = thread; }
 
 private:
     struct Call {
@@ -35,6 +37,7 @@ private:
     Cupti cupti_;
     trace_log::Writer* log_;
     std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, Call> calls_;
+    std::atomic<std::uint32_t> ignored_thread_ = 0;
     std::uint64_t host_less_cupti_ns_ = 0;
     std::uint32_t failed_call_ = 0; ///< The correlation id of the last launch that failed.
     /// A driver's call, until it is known whether a call of the runtime's made it.

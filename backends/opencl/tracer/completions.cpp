@@ -12,7 +12,8 @@ void Completions::add(const Command& command) {
     const std::scoped_lock lock(new_mutex_);
     new_.push_back(command);
     // Sound programs often end on an unmapping or a write that they never ask about.
-    if (command.work.kind == OperationKind::kernel && kernels_outstanding_++ == 0) {
+    if (command.work.kind == OperationKind::kernel && command.event != nullptr &&
+        kernels_outstanding_++ == 0) {
         log_->note_outstanding_work(command.work.begin_ns);
     }
 }
@@ -31,23 +32,13 @@ void Completions::collect() {
     }
     if (const std::scoped_lock lock(new_mutex_); !new_.empty()) {
         for (const Command& command : new_) {
-            by_queue_[command.work.lane].push_back(command);
+            by_queue_[command.work.lane].commands.push_back(command);
         }
         new_.clear();
     }
     std::size_t kernels = 0;
-    for (auto& [queue, commands] : by_queue_) {
-        for (; !commands.empty(); commands.pop_front()) {
-            const Command& oldest = commands.front();
-            if (!log_if_done(oldest)) {
-                if (commands.size() <= most_in_a_queue) {
-                    break;
-                }
-                log_->count_lost(1);
-            }
-            oldest.driver->clReleaseEvent(oldest.event);
-            kernels += oldest.work.kind == OperationKind::kernel ? 1 : 0;
-        }
+    for (auto& [number, queue] : by_queue_) {
+        kernels += collect_from(queue);
     }
     if (kernels > 0) {
         const std::scoped_lock lock(new_mutex_);
@@ -58,7 +49,39 @@ void Completions::collect() {
     }
 }
 
-bool Completions::log_if_done(const Command& command) {
+std::size_t Completions::collect_from(QueuedWork& queue) {
+    std::size_t kernels = 0;
+    for (; !queue.commands.empty(); queue.commands.pop_front()) {
+        const Command& oldest = queue.commands.front();
+        if (oldest.work.kind == OperationKind::wait) {
+            log_untimed(queue, oldest.work.begin_ns, oldest.work.end_ns);
+            continue;
+        }
+        if (oldest.event == nullptr) {
+            queue.untimed.push_back({oldest.sampling_key.value_or(0), oldest.work});
+            continue;
+        }
+        if (!log_if_done(oldest, queue)) {
+            if (queue.commands.size() <= most_in_a_queue) {
+                break;
+            }
+            log_->count_lost(1);
+        }
+        oldest.driver->clReleaseEvent(oldest.event);
+        kernels += oldest.work.kind == OperationKind::kernel ? 1 : 0;
+    }
+    return kernels;
+}
+
+void Completions::log_untimed(QueuedWork& queue, std::uint64_t ready_ns, std::uint64_t begun_ns) {
+    sampler_.place(queue.untimed, queue.busy_until_ns, ready_ns, begun_ns);
+    for (const trace_log::UntimedLaunch& launch : queue.untimed) {
+        log_->add(launch.work);
+    }
+    queue.untimed.clear();
+}
+
+bool Completions::log_if_done(const Command& command, QueuedWork& queue) {
     const Driver& driver = *command.driver;
     cl_int status = CL_INVALID_EVENT;
     driver.clGetEventInfo(command.event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
@@ -70,12 +93,19 @@ bool Completions::log_if_done(const Command& command) {
         driver.clGetEventProfilingInfo(command.event, which, sizeof time_ns, &time_ns, nullptr);
         return time_ns;
     };
-    log_work(command, stamp(CL_PROFILING_COMMAND_QUEUED), stamp(CL_PROFILING_COMMAND_START),
-             stamp(CL_PROFILING_COMMAND_END));
+    const trace_log::Record work =
+        log_work(command, stamp(CL_PROFILING_COMMAND_QUEUED), stamp(CL_PROFILING_COMMAND_START),
+                 stamp(CL_PROFILING_COMMAND_END));
+    log_untimed(queue, command.work.end_ns, work.begin_ns);
+    queue.busy_until_ns = work.end_ns;
+    if (command.sampling_key && work.end_ns > work.begin_ns) {
+        sampler_.note_timed(*command.sampling_key, work.end_ns - work.begin_ns);
+    }
     return true;
 }
 
-void Completions::log_work(const Command& command, cl_ulong queued_ns, cl_ulong start_ns, cl_ulong end_ns) {
+trace_log::Record Completions::log_work(const Command& command, cl_ulong queued_ns, cl_ulong start_ns,
+                                        cl_ulong end_ns) {
     trace_log::Record work = command.work;
     const std::uint64_t now_ns = trace_log::now_ns();
     // Some drivers give 0, 1, 2 and 3 for every command, and some give stamps out of order.
@@ -87,7 +117,7 @@ void Completions::log_work(const Command& command, cl_ulong queued_ns, cl_ulong 
         }
         work.begin_ns = work.end_ns;
         log_->add(work);
-        return;
+        return work;
     }
     // The command was queued during its call, and has ended by now. That ties the device's clock to the
     // host's. The offset moves only when it must, so that the commands keep their distances.
@@ -111,6 +141,7 @@ void Completions::log_work(const Command& command, cl_ulong queued_ns, cl_ulong 
         log_->add({begin_ns, work.begin_ns, 0, 0, 0, 0, 0, trace_log::RecordType::first_touch});
     }
     log_->add(work);
+    return work;
 }
 
 } // namespace gpuwb::opencl::tracer

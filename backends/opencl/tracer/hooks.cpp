@@ -200,8 +200,33 @@ constexpr auto svm_transfer = [](auto& call, cl_command_queue queue, auto... res
     return call.enqueue({Which, std::get<Size>(std::tuple(rest...))}, queue, rest...);
 };
 
-constexpr auto launch = [](auto& call, cl_command_queue queue, cl_kernel kernel, auto... rest) {
-    return call.enqueue({.kernel = kernel}, queue, kernel, rest...);
+std::size_t sampling_key(cl_command_queue queue, cl_kernel kernel, std::span<const std::size_t> sizes) {
+    constexpr std::size_t prime = 0x100000001b3;
+    std::size_t key = std::hash<void*>{}(queue)*prime + std::hash<void*>{}(kernel);
+    for (const std::size_t size : sizes) {
+        key = key * prime + size;
+    }
+    return key;
+}
+
+constexpr auto launch = [](auto& call, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                           const std::size_t* offsets, const std::size_t* sizes, auto... rest) {
+    const std::size_t count = sizes != nullptr && dimensions <= 3 ? dimensions : 0;
+    return call.enqueue({.kernel = kernel, .sampling_key = sampling_key(queue, kernel, {sizes, count})},
+                        queue, kernel, dimensions, offsets, sizes, rest...);
+};
+
+constexpr auto launch_task = [](auto& call, cl_command_queue queue, cl_kernel kernel, auto... rest) {
+    return call.enqueue({.kernel = kernel, .sampling_key = sampling_key(queue, kernel, {})}, queue, kernel,
+                        rest...);
+};
+
+constexpr auto finish = [](auto& call, cl_command_queue queue) {
+    const cl_int error = call.timed(Kind::wait, queue);
+    if (error == CL_SUCCESS) {
+        call.tracer.guarded([&] { call.note_finished(queue); });
+    }
+    return error;
 };
 
 // The tables.
@@ -292,7 +317,7 @@ void install_hooks(Driver& table, std::size_t entries, std::size_t driver) {
     HOOK(clGetCommandQueueInfo, get_queue_info);
     HOOK(clGetEventProfilingInfo, get_profiling_info);
     HOOK(clGetEventInfo, then_collect);
-    HOOK(clFinish, timed<Kind::wait>);
+    HOOK(clFinish, finish);
     HOOK(clWaitForEvents, timed<Kind::wait>);
 
     HOOK(clBuildProgram, timed<Kind::build>);
@@ -303,7 +328,7 @@ void install_hooks(Driver& table, std::size_t entries, std::size_t driver) {
     HOOK(clSetKernelArg, set_argument);
     HOOK(clReleaseKernel, release_kernel);
     HOOK(clEnqueueNDRangeKernel, launch);
-    HOOK(clEnqueueTask, launch);
+    HOOK(clEnqueueTask, launch_task);
 
     HOOK(clCreateBuffer, create_buffer);
     HOOK(clCreateBufferWithProperties, create_buffer);

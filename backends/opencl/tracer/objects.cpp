@@ -1,5 +1,6 @@
 #include "backends/opencl/tracer/objects.hpp"
 
+#include "core/model/device.hpp"
 #include "core/model/lists.hpp"
 
 #include <utility>
@@ -24,11 +25,15 @@ Queue Objects::add_queue(const Driver& driver, cl_command_queue queue, bool prof
     cl_device_id device = nullptr;
     cl_device_type type = 0;
     cl_bool unified = CL_FALSE;
+    cl_uint maker = 0;
+    cl_command_queue_properties bits = 0;
     std::string name;
     if (driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
                                      static_cast<void*>(&device), nullptr) == CL_SUCCESS) {
         driver.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
         driver.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, nullptr);
+        driver.clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof maker, &maker, nullptr);
+        driver.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof bits, &bits, nullptr);
         name = text_of(driver.clGetDeviceInfo, device, CL_DEVICE_NAME);
     }
     const bool on_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
@@ -38,7 +43,8 @@ Queue Objects::add_queue(const Driver& driver, cl_command_queue queue, bool prof
     auto& entry = queues_[queue];
     const auto number =
         entry.first.number != 0 ? entry.first.number : static_cast<std::uint32_t>(queues_.size());
-    entry = {{number, device_number, on_cpu, on_cpu || unified == CL_TRUE, profiling_added},
+    entry = {{number, device_number, on_cpu, on_cpu || unified == CL_TRUE, profiling_added,
+              maker == vendor::nvidia && (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0},
              std::move(properties)};
     return entry.first;
 }

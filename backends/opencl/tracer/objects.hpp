@@ -19,6 +19,7 @@ struct Queue {
     bool shares_host_memory = false;
     /// The tracer switched profiling on, and hides that from the program.
     bool profiling_added = false;
+    bool samples_launches = false; ///< It is in order, on a driver for which a LaunchSampler is made.
 };
 
 struct Launch {

@@ -11,7 +11,8 @@ struct Work {
     cl_mem buffer = nullptr;            ///< That it writes or reads.
     const void* host_address = nullptr; ///< Of an upload or a download.
     cl_kernel kernel = nullptr;
-    const char* name = nullptr; ///< For a copy whose size is not known, such as a mapping.
+    const char* name = nullptr;   ///< For a copy whose size is not known, such as a mapping.
+    std::size_t sampling_key = 0; ///< Of a launch; see LaunchSampler.
 };
 
 /// One of the program's calls, from the hook's start to its end. All in it but the driver's call counts as
@@ -60,10 +61,12 @@ public:
     auto enqueue(const Work& work, cl_command_queue queue, auto... arguments) {
         cl_event event = nullptr;
         cl_event* wanted = nullptr;
+        const bool needs_event = work.kernel == nullptr ||
+                                 !tracer.completions.sampler().may_go_untimed(work.sampling_key, entered_ns_);
         const auto with_our_event = [&]<class Argument>(Argument argument) {
             if constexpr (std::is_same_v<Argument, cl_event*>) {
                 wanted = argument;
-                return &event;
+                return needs_event || wanted != nullptr ? &event : nullptr;
             } else {
                 return argument;
             }
@@ -74,15 +77,24 @@ public:
         if (event != nullptr && wanted != nullptr) {
             *wanted = event;
         }
-        if (event != nullptr && succeeded(result)) {
-            if (wanted != nullptr) {
+        if ((event != nullptr || !needs_event) && succeeded(result)) {
+            if (event != nullptr && wanted != nullptr) {
                 driver.clRetainEvent(event);
             }
             tracer.guarded([&] { follow(work, tracer.objects.queue_of(driver, queue), event); });
         } else if (work.kind == OperationKind::kernel && !succeeded(result)) {
-            tracer.log.add_gap(TraceGapKind::launches_failed, 1);
+            tracer.log.add({.type = trace_log::RecordType::refused_launch});
         }
         return result;
+    }
+
+    /// After a timed call that has waited for all of the queue's work.
+    void note_finished(cl_command_queue handle) {
+        if (const Queue queue = tracer.objects.queue_of(driver, handle); queue.samples_launches) {
+            trace_log::Record wait = record_;
+            wait.lane = queue.number;
+            tracer.completions.add({.work = wait});
+        }
     }
 
     Tracer& tracer;
@@ -99,21 +111,22 @@ private:
                                   : Launch{work.name != nullptr ? tracer.log.number_of(work.name) : 0,
                                            objects.first_use(work.buffer)};
         record_.new_buffer = launch.new_buffer;
-        tracer.completions.add({&driver, event,
-                                trace_log::Record{.begin_ns = record_.begin_ns,
-                                                  .end_ns = record_.end_ns,
-                                                  .amount = work.bytes,
-                                                  .name = launch.name,
-                                                  .lane = queue.number,
-                                                  .device = queue.device,
-                                                  .kind = work.kind,
-                                                  .memory = work.host_address != nullptr
-                                                                ? objects.memory_at(work.host_address, queue)
-                                                                : CopyMemory::none,
-                                                  .new_buffer = launch.new_buffer},
-                                launch.new_buffer && queue.on_cpu
-                                    ? std::optional(trace_log::process_cpu_times())
-                                    : std::nullopt});
+        tracer.completions.add(
+            {&driver, event,
+             trace_log::Record{.begin_ns = record_.begin_ns,
+                               .end_ns = record_.end_ns,
+                               .amount = work.bytes,
+                               .name = launch.name,
+                               .lane = queue.number,
+                               .device = queue.device,
+                               .kind = work.kind,
+                               .memory = work.host_address != nullptr
+                                             ? objects.memory_at(work.host_address, queue)
+                                             : CopyMemory::none,
+                               .new_buffer = launch.new_buffer},
+             launch.new_buffer && queue.on_cpu ? std::optional(trace_log::process_cpu_times()) : std::nullopt,
+             work.kernel != nullptr && queue.samples_launches ? std::optional(work.sampling_key)
+                                                              : std::nullopt});
     }
 
     std::uint64_t entered_ns_ = trace_log::now_ns();

@@ -115,7 +115,10 @@ Headline headline(ElementType type) {
     return {"GEMM " + std::string(name_of(type)),
             throughput({key::type.is(type), key::fill.is(Data::random), key::accumulator.absent()},
                        Pick::largest),
-            true, false, expected_rate};
+            true,
+            false,
+            expected_rate,
+            type == ElementType::fp16 ? "training on large fp16 products" : "large fp32 products"};
 }
 
 } // namespace

@@ -39,14 +39,14 @@ Measurement measure(const Params& params, Bench& bench) {
     const Borrowed borrowed = borrowed_for(key::workload.of(params), bench.device());
     Rounds rounds;
     const auto sampling = [&](Workload& workload, Reading reading, Repeats repeats) {
-        return sample_beside_load(workload, reading, repeats, bench, key::load.of(params), rounds);
+        return sample_beside_load(
+            workload, reading, repeats, bench,
+            [&](bool on) { bench.instruments().switch_load(key::load.of(params), on); }, rounds);
     };
     Measurement measurement =
         bench.with_sampling(sampling, [&] { return borrowed.measure(borrowed.params, bench); });
-    std::vector<double> ratios(rounds.quiet_s.size());
-    std::ranges::transform(rounds.loaded_s, rounds.quiet_s, ratios.begin(), std::divides{});
     measurement.method += borrowed.size;
-    measurement.metrics = {make_metric(metric::slowdown, Unit::ratio, ratios),
+    measurement.metrics = {make_metric(metric::slowdown, Unit::ratio, rounds.slowdowns),
                            make_metric(metric::quiet, Unit::seconds, rounds.quiet_s),
                            make_metric(metric::loaded, Unit::seconds, rounds.loaded_s)};
     return measurement;

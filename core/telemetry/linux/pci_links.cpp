@@ -64,6 +64,37 @@ std::filesystem::path slot_end_of(const std::filesystem::path& gpu) {
     return has_switch ? upstream : gpu;
 }
 
+/// Whether a port's Access Control Services redirect requests or completions. Users other than root get only
+/// the first 64 bytes of the configuration space.
+std::optional<bool> acs_redirects(const std::filesystem::path& port) {
+    constexpr std::size_t first_capability = 0x100;
+    constexpr unsigned acs_id = 0x000d;
+    constexpr unsigned redirect_bits = 0b1100;
+    const std::string config = proc::read_text(port / "config");
+    if (config.size() < 4096) {
+        return std::nullopt;
+    }
+    const auto word_at = [&](std::size_t at) {
+        return static_cast<unsigned>(static_cast<unsigned char>(config[at])) |
+               static_cast<unsigned>(static_cast<unsigned char>(config[at + 1])) << 8U;
+    };
+    std::size_t at = first_capability;
+    for (int left = 512; left > 0 && at >= first_capability && at + 8 <= config.size(); --left) {
+        if (word_at(at) == acs_id) {
+            return (word_at(at + 6) & redirect_bits) != 0;
+        }
+        at = word_at(at + 2) >> 4U;
+    }
+    return false;
+}
+
+Iommu iommu_of(const std::filesystem::path& device) {
+    std::error_code absent;
+    return !std::filesystem::exists(device / "iommu_group", absent)     ? Iommu::off
+           : proc::read_word(device / "iommu_group/type") == "identity" ? Iommu::passthrough
+                                                                        : Iommu::translating;
+}
+
 } // namespace
 
 std::optional<PcieLink> read_slot_link(const std::filesystem::path& device, std::string_view driver) {
@@ -100,8 +131,12 @@ CardPath read_card_path(const std::filesystem::path& root, const std::string& pc
     // Ends alternate: the card, a switch's lower port, its upper port, and at last the root port.
     for (auto lower = slot_end_of(gpu); vendor_of(lower) && vendor_of(lower.parent_path());
          lower = lower.parent_path().parent_path()) {
-        path.hops.push_back(
-            {lower.filename(), current_link(lower), best_link(lower), best_link(lower.parent_path())});
+        path.hops.push_back({lower.filename(), current_link(lower), best_link(lower),
+                             best_link(lower.parent_path()), lower.parent_path().filename(),
+                             acs_redirects(lower.parent_path())});
+    }
+    if (!path.hops.empty()) { // a virtual machine cannot see its host's
+        path.iommu = iommu_of(gpu);
     }
     return path;
 }
