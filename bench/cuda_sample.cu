@@ -161,7 +161,7 @@ void slow_gemm(float* out, bool repaired) {
 // For the tracer's cost in time and in memory.
 
 void gpu_bound(float* out, bool repaired) {
-    for (int i = 0; i < 10; ++i) {
+    for (int i = 0; i < 4; ++i) {
         sound(out, repaired);
     }
 }

@@ -1,6 +1,8 @@
 """Jobs in PyTorch, JAX and CuPy with one planted fault, named as its finding is, and their repaired twins.
 
 Usage: framework_jobs.py torch|jax|cupy FAULT [repaired]
+
+It prints the seconds that importing the framework took.
 """
 
 import importlib
@@ -109,4 +111,7 @@ def cupy_job(cupy: Any, fault: str, planted: bool) -> None:  # noqa: ANN401
 if __name__ == "__main__":
     framework, fault_name = sys.argv[1:3]
     job = {"torch": torch_job, "jax": jax_job, "cupy": cupy_job}[framework]
-    job(importlib.import_module(framework), fault_name, len(sys.argv) == 3)
+    start = time.monotonic()
+    module = importlib.import_module(framework)
+    print(time.monotonic() - start)
+    job(module, fault_name, len(sys.argv) == 3)

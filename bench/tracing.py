@@ -6,6 +6,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ FAULTS = [
     "tiny-launches",
     "slow-gemm-kernel",
 ]
-ROUNDS = 5
+ROUNDS = 3
 # Runs its arguments, and prints the peak memory of the largest process among them, in KiB.
 PEAK_MEMORY = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
@@ -37,6 +38,7 @@ class Program:
     name: str
     command: list[str | Path]
     faults: list[str]
+    untraced_runs: int = 1
 
 
 def compiled_programs(scratch: Path, devices: list[Json]) -> list[Program]:
@@ -47,7 +49,8 @@ def compiled_programs(scratch: Path, devices: list[Json]) -> list[Program]:
         output_of(
             "g++", "-std=c++20", "-O2", "-DCL_TARGET_OPENCL_VERSION=120", "-o", sample, source, "-lOpenCL"
         )
-        programs.append(Program("OpenCL", [sample], FAULTS))
+        on_gpu = any(device["api"] == "OpenCL" and device["kind"] == "gpu" for device in devices)
+        programs.append(Program("OpenCL", [sample], FAULTS, 1 if on_gpu else 3))  # a CPU's runs differ more
     if "CUDA" in apis and shutil.which("nvcc"):
         sample, libraries = scratch / "cuda_sample", ("-lcuda", "-lcublas", "-lnvrtc")
         output_of("nvcc", "-O2", "-arch=native", "-o", sample, HERE / "cuda_sample.cu", *libraries)
@@ -79,12 +82,19 @@ def warnings_in(summary: Json) -> list[Json]:
     return [finding for finding in summary["findings"] if finding["severity"] == "warning"]
 
 
+def untraced_s(program: Program, *arguments: str) -> float:
+    """Less the seconds that it prints: a framework's import varies by more than some repairs save."""
+    start = time.monotonic()
+    printed = output_of(*program.command, *arguments)
+    return time.monotonic() - start - float(printed or 0)
+
+
 def fault_rows(product: Product, program: Program) -> list[Row]:
     """What a repair saves is measured with no tracer, as the user would then run the program."""
     rows, close = [], []
     for fault in program.faults:
         before_s, after_s = (
-            statistics.median(life_s(summary_of(product, "watch", program, fault, *twin)) for _ in range(3))
+            statistics.median(untraced_s(program, fault, *twin) for _ in range(program.untraced_runs))
             for twin in ([], ["repaired"])
         )
         first = next(iter(warnings_in(summary_of(product, "trace", program, fault))), {"id": "no warning"})
@@ -96,6 +106,7 @@ def fault_rows(product: Product, program: Program) -> list[Row]:
             predicted_s, saved_s = float(first.get("saving_s") or 0), before_s - after_s
             close.append(abs(predicted_s - saved_s) <= 0.3 * saved_s)
             measured += f"; predicted {predicted_s:.2f} s, saved {saved_s:.2f} s"
+        print(f"{program.name}, {fault}: {measured}", file=sys.stderr, flush=True)
         rows.append(
             Row(f"Planted {fault}", program.name, measured, "first; none", first["id"] == fault and not left)
         )
@@ -142,4 +153,6 @@ def measure(product: Product, devices: list[Json]) -> list[Row]:
             slowdown_row(product, program, "launch-bound", "tiny-launches", 0.25),
             memory_row(product, program),
         ]
+    if jobs := [job for job in framework_programs(devices) if job.name == "torch"]:
+        rows.append(slowdown_row(product, jobs[0], "launch-bound", "tiny-launches", 0.25))
     return rows

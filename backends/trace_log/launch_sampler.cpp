@@ -10,6 +10,9 @@ namespace {
 constexpr std::uint64_t longest_short_kernel_ns = 15'000;
 /// With launches further apart, timing them all costs little.
 constexpr std::uint64_t longest_interval_ns = 50'000;
+constexpr std::uint64_t least_trust = 64;
+/// Even of one kernel's like runs, one in 200 is stamped at 15 to 80 µs. That must not end the sampling.
+constexpr std::uint64_t ns_per_trust = 2'000;
 constexpr unsigned launches_per_timed_one = 32;
 /// The driver's stamps make a kernel that does next to nothing last 5 to 6 µs, where CUPTI gives 1 to 2.
 constexpr std::uint64_t stamps_ns = 4'000;
@@ -19,17 +22,12 @@ constexpr std::size_t most_keys = 4096;
 
 } // namespace
 
-void LaunchSampler::History::distrust() {
-    runs_needed = short_runs >= runs_needed ? 4 * runs_needed : runs_needed;
-    short_runs = 0;
-}
-
 bool LaunchSampler::may_go_untimed(std::size_t key, std::uint64_t now_ns) {
     const std::scoped_lock lock(mutex_);
     const bool in_a_stream = now_ns <= std::exchange(last_launch_ns_, now_ns) + longest_interval_ns;
     const auto found = histories_.find(key);
-    return in_a_stream && found != histories_.end() &&
-           found->second.short_runs >= found->second.runs_needed && random_() % launches_per_timed_one != 0;
+    return in_a_stream && found != histories_.end() && found->second.trust >= least_trust &&
+           random_() % launches_per_timed_one != 0;
 }
 
 void LaunchSampler::note_timed(std::size_t key, std::uint64_t length_ns) {
@@ -39,10 +37,10 @@ void LaunchSampler::note_timed(std::size_t key, std::uint64_t length_ns) {
     }
     History& history = histories_[key];
     if (length_ns > longest_short_kernel_ns) {
-        history.distrust();
+        history.trust -= std::min(history.trust, length_ns / ns_per_trust);
         return;
     }
-    ++history.short_runs;
+    history.trust = std::min(history.trust + 1, 4 * least_trust);
     history.length_ns = std::max(length_ns / 4, length_ns - std::min(length_ns, stamps_ns));
 }
 
@@ -66,7 +64,7 @@ void LaunchSampler::place(std::span<UntimedLaunch> launches, std::uint64_t busy_
         work.estimated = 1;
         busy_until_ns = work.end_ns;
         if (took_longer) {
-            history.distrust();
+            history.trust = 0;
         }
     }
 }

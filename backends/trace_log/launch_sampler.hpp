@@ -34,10 +34,7 @@ public:
 private:
     struct History {
         std::uint64_t length_ns = 0;
-        std::uint64_t short_runs = 0; ///< In a row.
-        std::uint64_t runs_needed = 64;
-
-        void distrust();
+        std::uint64_t trust = 0; ///< Each short run adds 1, and a long one takes away by its length.
     };
 
     std::mutex mutex_;

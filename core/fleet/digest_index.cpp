@@ -185,17 +185,17 @@ std::vector<FileDigest> files_of(const std::vector<std::string>& paths, std::vec
 
 } // namespace
 
-Digests read_history_digests() {
+Digests read_history_digests(const std::stop_token& stop) {
     std::vector<std::string> paths;
-    for (const HistoryEntry& entry : list_history()) {
+    for (const HistoryEntry& entry : list_history(stop)) {
         if (entry.problem.empty()) {
             paths.push_back(entry.file);
         }
     }
-    return read_digests(paths);
+    return read_digests(paths, stop);
 }
 
-Digests read_digests(const std::vector<std::string>& paths) {
+Digests read_digests(const std::vector<std::string>& paths, const std::stop_token& stop) {
     Digests digests;
     std::vector<FileDigest> files = files_of(paths, digests.unread);
     {
@@ -204,7 +204,11 @@ Digests read_digests(const std::vector<std::string>& paths) {
         for (std::jthread& reader : readers) {
             reader = std::jthread([&] {
                 for (std::size_t i = next++; i < files.size(); i = next++) {
-                    fill(files[i]);
+                    if (stop.stop_requested()) {
+                        files[i].problem = "the reading was stopped first";
+                    } else {
+                        fill(files[i]);
+                    }
                 }
             });
         }

@@ -2,6 +2,8 @@
 
 #include "core/fleet/digest.hpp"
 
+#include <stop_token>
+
 // The digests of session files. They are cached in the user's data folder, so that a file is parsed only when
 // it is new or has changed.
 namespace gpuwb {
@@ -27,10 +29,11 @@ struct Digests {
     std::vector<AbsentMachine> absent;
 };
 
-/// A folder stands for the .gpuwb files in it, and a file that is named twice is read once.
-Digests read_digests(const std::vector<std::string>& paths);
+/// A folder stands for the .gpuwb files in it, and a file that is named twice is read once. After a stop,
+/// the remaining files are unread.
+Digests read_digests(const std::vector<std::string>& paths, const std::stop_token& stop = {});
 
 /// Those of the history, less any that cannot be opened.
-Digests read_history_digests();
+Digests read_history_digests(const std::stop_token& stop = {});
 
 } // namespace gpuwb

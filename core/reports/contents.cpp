@@ -414,7 +414,8 @@ Document comparison_document(const Comparison& comparison, const Wording& wordin
     std::vector<StoryPart> story = is_repeat ? std::vector<StoryPart>{} : story_of(comparison);
     blocks.emplace_back(Paragraph{story.empty() ? verdict(comparison) : story.back().answer, Tone::lead});
     add_notes(blocks, wording.notes.value_or(""));
-    if (!story.empty()) {
+    const bool tells_story = !story.empty();
+    if (tells_story) {
         add_story(blocks, std::move(story), wording.with_plots);
         blocks.emplace_back(Heading{"Summary of all points"});
         blocks.emplace_back(Paragraph{verdict(comparison)});
@@ -424,7 +425,9 @@ Document comparison_document(const Comparison& comparison, const Wording& wordin
     }
     add_section(blocks, {"Regressions"}, [&] { add_by_pairing(blocks, comparison, true); });
     add_section(blocks, {"Findings"}, [&] { add_warnings(blocks, runs); });
-    add_section(blocks, {"What differs"}, [&] { add_table(blocks, differences_table(comparison)); });
+    if (!tells_story || comparison.pairings.size() > 1) {
+        add_section(blocks, {"What differs"}, [&] { add_table(blocks, differences_table(comparison)); });
+    }
     add_section(blocks, {"Headlines"}, [&] {
         if (Chart ratios = ratio_chart(comparison); wording.with_plots && !ratios.series.empty()) {
             blocks.emplace_back(Drawing{"Ratios", ratio_caption, std::move(ratios)});

@@ -58,27 +58,6 @@ std::string by_limits(const Contrast& headline, const Limit& before, const Limit
                    : fmt::format(" Their limits alone would give {}.", figures);
 }
 
-/// Empty, or sentences that each start with a space.
-std::string explanation(const Side& baseline, const Side& other, const Contrast& headline) {
-    if (headline.other_code) {
-        return " Different code ran on the two, so the gap is not the hardware's alone.";
-    }
-    if (headline.judgement.other_method) {
-        return " The two were measured by different methods, so the gap is not the hardware's alone.";
-    }
-    const auto before = headline.baseline.value_or(Entry{}).limit;
-    const auto after = headline.other.value_or(Entry{}).limit;
-    std::string text = before && after ? by_limits(headline, *before, *after) : "";
-    const bool involves_host =
-        facts_of(other.session->results[headline.other.value_or(Entry{}).result]).timer == Timer::host;
-    const bool limits_differ = before && after && gap_of(after->value / before->value) >= least_effect;
-    if (involves_host && !limits_differ) {
-        text += hosts_differ(baseline, other) ? " It also depends on the host, and the hosts differ."
-                                              : " It also depends on the host and the driver.";
-    }
-    return text;
-}
-
 std::string figures_of(const Contrast& contrast) {
     const auto text = [&](const std::optional<Entry>& entry) {
         return format_quantity(entry.value_or(Entry{}).value.value_or(0), contrast.unit);
@@ -250,6 +229,26 @@ std::vector<const Contrast*> differences_in(const Pairing& pairing) {
     std::ranges::stable_sort(found, std::greater{},
                              [](const Contrast* headline) { return gap_of(ratio_of(*headline)); });
     return found;
+}
+
+std::string explanation(const Side& baseline, const Side& other, const Contrast& headline) {
+    if (headline.other_code) {
+        return " Different code ran on the two, so the gap is not the hardware's alone.";
+    }
+    if (headline.judgement.other_method) {
+        return " The two were measured by different methods, so the gap is not the hardware's alone.";
+    }
+    const auto before = headline.baseline.value_or(Entry{}).limit;
+    const auto after = headline.other.value_or(Entry{}).limit;
+    std::string text = before && after ? by_limits(headline, *before, *after) : "";
+    const bool involves_host =
+        facts_of(other.session->results[headline.other.value_or(Entry{}).result]).timer == Timer::host;
+    const bool limits_differ = before && after && gap_of(after->value / before->value) >= least_effect;
+    if (involves_host && !limits_differ) {
+        text += hosts_differ(baseline, other) ? " It also depends on the host, and the hosts differ."
+                                              : " It also depends on the host and the driver.";
+    }
+    return text;
 }
 
 std::string gap_text(const Contrast& contrast) {

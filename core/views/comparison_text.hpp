@@ -20,6 +20,9 @@ std::string change_text(const Judgement& judgement);
 /// The other side's label, "against", and the baseline's.
 std::string pairing_text(const Comparison& comparison, const Pairing& pairing);
 
+/// Why a headline differs: nothing, or sentences that each start with a space.
+std::string explanation(const Side& baseline, const Side& other, const Contrast& headline);
+
 /// One headline, with what explains it: how much faster or slower it is, and why.
 std::string sentence(const Comparison& comparison, const Pairing& pairing, const Contrast& headline);
 

@@ -46,7 +46,7 @@ public:
         return {.id = "difference " + headline_->title,
                 .question =
                     fmt::format("{}: why is {} {}?", headline_->title, other_->label, gap_text(*contrast_)),
-                .answer = sentence(*comparison_, *pairing_, *contrast_) + other_points() + link_limit(),
+                .answer = figures() + other_points() + reason() + link_limit(),
                 .chart = chart()};
     }
 
@@ -77,18 +77,44 @@ private:
         return points;
     }
 
-    /// So that the best case is not all that is quoted.
+    /// With no full stop.
+    [[nodiscard]] std::string figures() const {
+        const auto text = [&](const std::optional<Entry>& entry) {
+            return format_quantity(entry.value_or(Entry{}).value.value_or(0), contrast_->unit);
+        };
+        return fmt::format("It gives {} against {}{}", text(contrast_->other), text(contrast_->baseline),
+                           contrast_->conditions.empty() ? "" : " at " + contrast_->conditions);
+    }
+
+    [[nodiscard]] std::string reason() const {
+        const Entry before = contrast_->baseline.value_or(Entry{});
+        const Entry after = contrast_->other.value_or(Entry{});
+        if (before.limit && after.limit && !contrast_->other_code && !contrast_->judgement.other_method) {
+            const double first = after.value.value_or(0) / after.limit->value;
+            const double second = before.value.value_or(0) / before.limit->value;
+            const double limits = after.limit->value / before.limit->value;
+            if (std::max(first, second) < 0.75 && std::abs(std::log(first / second)) > std::log(1.15) &&
+                std::abs(std::log(limits)) > std::log(least_effect)) {
+                return fmt::format(" Their limits differ by {}, but they reach only {} and {} of them, so "
+                                   "the kernel's own work counts too.",
+                                   format_quantity(std::max(limits, 1 / limits), Unit::ratio),
+                                   format_percent(first), format_percent(second));
+            }
+        }
+        return explanation(*baseline_, *other_, *contrast_);
+    }
+
+    /// Ends the first sentence, so that the best case is not all that is quoted.
     [[nodiscard]] std::string other_points() const {
         if (series_.size() < 2) {
-            return {};
+            return ".";
         }
         const Contrast& least = *weakest(series_);
         if (std::abs(std::log(ratio_of(least) / ratio_of(*contrast_))) < std::log(least_effect)) {
-            return fmt::format(" The gap is no smaller at the {} like points.", series_.size() - 1);
+            return ", and the gap is no smaller at any other size.";
         }
         const bool in_cache = std::ranges::count(beyond_the_caches(), &least) == 0;
-        return fmt::format(" That is at {}; at {}{} {}.", contrast_->conditions, place_of(least),
-                           in_cache ? ", which fits a cache," : "",
+        return fmt::format("; at {}{} {}.", place_of(least), in_cache ? ", which fits a cache," : "",
                            differs(least)                           ? "it is " + gap_text(least)
                            : least.judgement.change == Change::same ? "they are level"
                                                                     : "they cannot be told apart");

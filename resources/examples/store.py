@@ -1,8 +1,8 @@
-"""Makes one device's part of a recorded session into an example that the window offers.
+"""Makes a recorded session, or one device's part of it, into an example that the window offers.
 
-    python3 resources/examples/store.py NAME SESSION.gpuwb DEVICE LABEL
+    python3 resources/examples/store.py NAME SESSION.gpuwb TITLE [DEVICE]
 
-writes resources/examples/NAME.tar.xz. Every sample of the device is kept. Names and UUIDs are left out.
+writes resources/examples/NAME.tar.xz. Every sample is kept. Names and UUIDs are left out.
 """
 
 import argparse
@@ -37,6 +37,8 @@ def leave_out_names(session: Json) -> None:
         session["request"].pop(key, None)
     for device in session["devices"]:
         device["uuid"] = None
+    if "watch" in session:
+        session["watch"]["command"] = [Path(word).name for word in session["watch"]["command"]]
     names: dict[str, str] = {}
     for sample in session["telemetry"]["host"] + session["telemetry"]["gpu"]:
         for program in sample.get("programs", []) + sample.get("others", []):
@@ -44,41 +46,58 @@ def leave_out_names(session: Json) -> None:
                 program["name"] = names.setdefault(program["name"], f"program {len(names) + 1}")
 
 
-def describe(session: Json, device: Json, label: str) -> None:
-    request, date = session["request"], session["started"][:10]
-    command = ["gpuwb", "run", *request["tests"], "-d", device["id"], "--preset", request["preset"]]
+def command_of(session: Json) -> str:
+    request = session["request"]
+    if "watch" in session:
+        return shlex.join(["gpuwb", "trace", "--", *session["watch"]["command"]])
+    command = ["gpuwb", "run", *request["tests"], "--preset", request["preset"]]
+    command += [word for device in request["devices"] for word in ("-d", device)]
     command += [word for setting in request["settings"] for word in ("--set", setting)]
-    session["title"] = f"{label} through {device['api']}, {request['preset']} run of {date}"
+    return shlex.join(command)
+
+
+def describe(session: Json, title: str) -> None:
+    date, device = session["started"][:10], session["devices"][0]
+    session["title"] = f"{title} ({date})"
     session["notes"] = (
         f"An example, recorded on {date} by GPU Workbench {session['product_version']} on {device['name']} "
-        f"({device['driver']}). The method is that of: {shlex.join(command)}. Every sample of this device "
+        f"({device['driver']}). The method is that of: {command_of(session)}. Every sample "
         "is kept; host and process names and UUIDs are left out."
     )
+
+
+def read(file: Path) -> Json:
+    session: Json = json.loads(file.read_text(encoding="utf-8-sig"))
+    leave_out_names(session)
+    return session
+
+
+def write(archive_name: str, sessions: dict[str, Json]) -> None:
+    with tarfile.open(Path(__file__).parent / f"{archive_name}.tar.xz", "w:xz") as archive:
+        for name, session in sessions.items():
+            text = json.dumps(session, separators=(",", ":")).encode() + b"\n"
+            entry = tarfile.TarInfo(f"{name}.gpuwb")
+            entry.size = len(text)
+            archive.addfile(entry, io.BytesIO(text))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", help="such as h100")
     parser.add_argument("session", type=Path)
-    parser.add_argument("device", help="such as cuda:0")
-    parser.add_argument("label", help="what the title calls the hardware, such as H100")
+    parser.add_argument("title", help="such as 'H100 through CUDA, quick run'; the date is added")
+    parser.add_argument("device", nargs="?", help="such as cuda:0")
     arguments = parser.parse_args()
 
-    session = json.loads(arguments.session.read_text(encoding="utf-8-sig"))
-    if not any(each["device"] == arguments.device and each["status"] == "ok" for each in session["results"]):
-        parser.error(f"{arguments.session} has no measured point of {arguments.device}")
+    session = read(arguments.session)
     if session.get("reruns"):
         parser.error("an example is one run, and this session has a rerun")
-    device = next(each for each in session["devices"] if each["id"] == arguments.device)
-    keep_device(session, device)
-    leave_out_names(session)
-    describe(session, device, arguments.label)
-
-    text = json.dumps(session, separators=(",", ":")).encode() + b"\n"
-    entry = tarfile.TarInfo(f"{arguments.name}.gpuwb")
-    entry.size = len(text)
-    with tarfile.open(Path(__file__).with_name(f"{arguments.name}.tar.xz"), "w:xz") as archive:
-        archive.addfile(entry, io.BytesIO(text))
+    if arguments.device:
+        if not any(each["device"] == arguments.device and each["measurement"] for each in session["results"]):
+            parser.error(f"{arguments.session} has no measured point of {arguments.device}")
+        keep_device(session, next(each for each in session["devices"] if each["id"] == arguments.device))
+    describe(session, arguments.title)
+    write(arguments.name, {arguments.name: session})
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ void expect_page_complete(WindowDriver& window, const Experiment& experiment) {
     int tab = 0;
     for (const View& view : experiment.views) {
         window.choose_tab(tab++);
-        if (view.kind == ViewKind::calls) {
+        if (view.is_table()) {
             EXPECT_GT(window.find<QTableView>().model()->rowCount(), 0);
         } else {
             EXPECT_EQ(points_plotted(window) == 0, select(window.session(), experiment, view.subject).empty())

@@ -25,7 +25,23 @@ std::vector<Example> list_examples() {
     for (const QString& name : QDir(folder).entryList({"*.gpuwb"}, QDir::Files, QDir::Name)) {
         examples.push_back({folder + name, QString(contents_of(folder + name + ".title")).trimmed()});
     }
+    // The demo's come first, and those of a CPU last.
+    std::ranges::stable_sort(examples, {}, [](const Example& example) {
+        return demo_examples().contains(example.path) ? 0 : example.path.contains("cpu") ? 2 : 1;
+    });
     return examples;
+}
+
+QStringList demo_examples() {
+    return {QString(folder) + "h100.gpuwb", QString(folder) + "h200.gpuwb"};
+}
+
+QStringList fleet_examples() {
+    QStringList paths;
+    for (const QFileInfo& file : QDir(QString(folder) + "fleet").entryInfoList(QDir::Files)) {
+        paths << file.filePath();
+    }
+    return paths;
 }
 
 bool is_example(const QString& path) {

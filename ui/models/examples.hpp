@@ -2,7 +2,7 @@
 
 #include "core/model/session.hpp"
 
-#include <QString>
+#include <QStringList>
 
 // The example sessions are compiled into the program. Wherever the window takes a path, it takes theirs.
 namespace gpuwb::ui {
@@ -14,6 +14,10 @@ struct Example {
 
 /// Reads them all, so it is not for the GUI thread.
 std::vector<Example> list_examples();
+/// The two sessions of the demo, with the baseline first.
+QStringList demo_examples();
+/// The sessions of a constructed fleet, in which one machine also has a history.
+QStringList fleet_examples();
 bool is_example(const QString& path);
 /// A session file or an example. Throws InputError.
 Session read_session(const QString& path);

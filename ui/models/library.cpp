@@ -1,5 +1,7 @@
 #include "ui/models/library.hpp"
 
+#include "core/storage/session_file.hpp"
+
 #include <QSettings>
 
 namespace gpuwb::ui {
@@ -19,6 +21,23 @@ void Library::read_history() {
     reader_.start([this](const std::stop_token& stop) {
         return [this, entries = list_history(stop)] { take_history(entries); };
     });
+}
+
+void Library::retitle(const HistoryEntry& entry, const std::string& title) {
+    reader_.start([file = entry.file, title](const std::stop_token&) {
+        const Session session = load_session(file);
+        retitle_session_file(file, session, title, session.notes);
+        return [] {};
+    });
+    read_history();
+}
+
+void Library::remove(const std::vector<HistoryEntry>& entries) {
+    reader_.start([entries](const std::stop_token&) {
+        std::ranges::for_each(entries, delete_from_history);
+        return [] {};
+    });
+    read_history();
 }
 
 void Library::take_history(std::vector<HistoryEntry> entries) {

@@ -19,6 +19,9 @@ public:
     [[nodiscard]] const std::vector<Example>& examples() const { return examples_; }
     [[nodiscard]] const std::vector<HistoryEntry>& history() const { return history_; }
     void read_history();
+    /// Both read the history again.
+    void retitle(const HistoryEntry& entry, const std::string& title);
+    void remove(const std::vector<HistoryEntry>& entries);
 
     /// The latest first. They outlast the program.
     [[nodiscard]] static QStringList recent_files();

@@ -71,6 +71,12 @@ QVariant ResultTableModel::data(const QModelIndex& index, int role) const {
     if (role == bar_role && largest_.at(index.column()) > 0 && cell.value) {
         return *cell.value / largest_[index.column()];
     }
+    if (role == heat_role && cell.heat) {
+        return *cell.heat;
+    }
+    if (role == drawing_role) {
+        return column.is_drawing;
+    }
     if (role == health_role && cell.health) {
         return static_cast<int>(*cell.health);
     }

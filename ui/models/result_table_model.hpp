@@ -14,6 +14,10 @@ public:
     static constexpr int bar_role = Qt::UserRole + 1;
     /// The HealthState that a cell names, as a number.
     static constexpr int health_role = Qt::UserRole + 2;
+    /// A Cell's `heat`.
+    static constexpr int heat_role = Qt::UserRole + 3;
+    /// True in a Column that `is_drawing`.
+    static constexpr int drawing_role = Qt::UserRole + 4;
 
     using QAbstractTableModel::QAbstractTableModel;
 

@@ -65,7 +65,8 @@ public:
     [[nodiscard]] bool can_run(const std::string& test = {}) const {
         return idle() && !setup_.planned_run(test).obstacle;
     }
-    /// Every run is journalled, and kept in the user's data folder when it ends.
+    /// Every run is journalled, and kept in the user's data folder when it ends. One test is added to the
+    /// session on screen, if that is of the same machine.
     void run(const std::string& test = {});
     [[nodiscard]] bool can_check() const { return idle() && !setup_.planned_check().obstacle; }
     /// Runs the health check, as `gpuwb check` does.

@@ -3,6 +3,7 @@
 #include "core/experiments/catalogue.hpp"
 #include "ui/pages/compare_page.hpp"
 #include "ui/pages/findings_panel.hpp"
+#include "ui/pages/fleet_page.hpp"
 #include "ui/pages/history_page.hpp"
 #include "ui/pages/overview_page.hpp"
 #include "ui/pages/program_page.hpp"
@@ -10,6 +11,7 @@
 #include "ui/pages/test_page.hpp"
 #include "ui/plots/telemetry_strip.hpp"
 
+#include <QFileInfo>
 #include <QListWidget>
 #include <QPushButton>
 #include <QSplitter>
@@ -25,6 +27,10 @@ constexpr int first_test_page = 3;
 
 int compare_page() {
     return first_test_page + static_cast<int>(catalogue().size());
+}
+
+int fleet_page() {
+    return compare_page() + 1;
 }
 
 int page_of(const std::string& test) {
@@ -66,7 +72,12 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
         }
         compare(paths);
     };
-    add_page("Overview", new OverviewPage(workbench, library, compare_these, [this] { ask_for_program(); }));
+    add_page("Overview", new OverviewPage(
+                             workbench, library, compare_these, [this] { ask_for_program(); },
+                             [this] {
+                                 fleet_->show_example();
+                                 turn_to(fleet_page());
+                             }));
     program_ = new ProgramPage(workbench, compare_these);
     add_page("My program", program_);
     add_page("Sensors", new SensorsPage(workbench));
@@ -76,6 +87,8 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
         connect(&page->form_button(), &QPushButton::toggled, this, &Body::show_strip);
     }
     add_page("Compare", new ComparePage(comparer, library));
+    fleet_ = new FleetPage(workbench);
+    add_page("Fleet", fleet_);
     add_page("History", new HistoryPage(workbench, library, compare_these));
     turn_to(overview_page);
 
@@ -141,6 +154,10 @@ void Body::ask_for_program() {
     program_->setFocus();
 }
 
+bool Body::is_comparison(int page) {
+    return page == compare_page();
+}
+
 bool Body::shows_comparison() const {
     return navigation_->currentRow() == compare_page();
 }
@@ -151,7 +168,14 @@ void Body::compare(const QStringList& paths) {
 }
 
 void Body::open(const QStringList& paths) {
-    if (paths.size() == 1 && !shows_comparison()) {
+    // A comparison has six colours, and holds all against the first.
+    constexpr int most_compared = 6;
+    const bool has_folder =
+        std::ranges::any_of(paths, [](const QString& path) { return QFileInfo(path).isDir(); });
+    if (has_folder || paths.size() > (navigation_->currentRow() == fleet_page() ? 1 : most_compared)) {
+        fleet_->show_files(paths);
+        turn_to(fleet_page());
+    } else if (paths.size() == 1 && !shows_comparison()) {
         workbench_->open(paths.front());
     } else if (!paths.isEmpty()) {
         compare(paths);
@@ -180,7 +204,7 @@ void Body::show_page() {
 }
 
 void Body::show_findings() {
-    // The last two pages are about other sessions than the one on screen, and a run is not about a program.
+    // The last three pages are about other sessions than the one on screen, and a run is not about a program.
     const int page = navigation_->currentRow();
     findings_->setVisible(page < compare_page() &&
                           (page != program_page || workbench_->session().results.empty()));

@@ -10,6 +10,7 @@ class QStackedWidget;
 
 namespace gpuwb::ui {
 
+class FleetPage;
 class ProgramPage;
 class TelemetryStrip;
 
@@ -24,10 +25,11 @@ public:
     /// Turns to "My program", and puts the cursor into its command.
     void ask_for_program();
     static constexpr int program_page = 1;
+    [[nodiscard]] static bool is_comparison(int page);
     [[nodiscard]] bool shows_comparison() const;
     /// Several files take the place of the comparison, and one joins it.
     void compare(const QStringList& paths);
-    /// One file is opened, and several are compared.
+    /// One file is opened, several are compared, and many or a folder are shown as a fleet.
     void open(const QStringList& paths);
     /// For the session or the comparison, whichever is in front: whether there is one.
     [[nodiscard]] bool has_subject() const;
@@ -56,6 +58,7 @@ private:
     QWidget* strip_card_;
     QWidget* findings_;
     ProgramPage* program_ = nullptr;
+    FleetPage* fleet_ = nullptr;
     bool following_ = false; ///< A run turns the pages until the user turns one.
 };
 

@@ -22,20 +22,6 @@
 namespace gpuwb::ui {
 namespace {
 
-/// Keeps the user's tab if it is still there.
-void set_tabs(QTabBar& bar, const QStringList& titles) {
-    const QSignalBlocker not_the_users_choice(bar);
-    const QVariant current = bar.tabData(bar.currentIndex());
-    while (bar.count() > titles.size()) {
-        bar.removeTab(bar.count() - 1);
-    }
-    for (int i = 0; i < titles.size(); ++i) {
-        bar.setTabText(i < bar.count() ? i : bar.addTab({}), button_text(titles[i]));
-        bar.setTabData(i, titles[i]);
-    }
-    bar.setCurrentIndex(static_cast<int>(std::max<qsizetype>(0, titles.indexOf(current.toString()))));
-}
-
 void fill_with_history(QMenu& menu, const Library& library, Comparer& comparer) {
     constexpr int most_runs = 12;
     for (const HistoryEntry& entry : library.history()) {

@@ -107,6 +107,60 @@ void ask_for_remote_machine(QWidget* parent, Setup& setup) {
     place->setFocus();
 }
 
+void ask_for_fleet(QWidget* parent, const std::function<void(const FleetChoice&)>& take) {
+    struct Field {
+        const char* label;
+        const char* name;
+        const char* example;
+        std::string FleetChoice::* member;
+    };
+    constexpr auto fields = std::to_array<Field>(
+        {{"SSH &hosts", "hosts", "lab-3, ada@lab-4, gpu[01-12]", &FleetChoice::hosts},
+         {"Slurm &partition", "partition", "every node of it is checked", &FleetChoice::partition},
+         {"Slurm &nodes", "nodes", "gpu[01-12]", &FleetChoice::nodes},
+         {"&Login host", "login", "if Slurm's commands do not run here", &FleetChoice::login},
+         {"&Options for srun", "srun-options", "-A lab --qos=short", &FleetChoice::srun_options},
+         {"Path of &gpuwb", "program", "if it is not on the machines' PATH", &FleetChoice::program}});
+    QDialog* dialog = make_dialog(parent, "Check machines");
+    auto* form = new QFormLayout(dialog);
+    std::vector<std::pair<Field, QLineEdit*>> edits;
+    for (const Field& field : fields) {
+        QLineEdit* edit = add_edit(*form, field.label, field.name,
+                                   QSettings().value(QString("fleet/") + field.name).toString());
+        edit->setPlaceholderText(field.example);
+        edits.emplace_back(field, edit);
+    }
+    QObject::connect(dialog, &QDialog::accepted, parent, [edits, take] {
+        FleetChoice choice;
+        for (const auto& [field, edit] : edits) {
+            QSettings().setValue(QString("fleet/") + field.name, edit->text());
+            choice.*field.member = edit->text().trimmed().toStdString();
+        }
+        take(choice);
+    });
+    finish(*dialog, *form,
+           "Give hosts, a partition or nodes. Each machine needs gpuwb of this release, and gets a health "
+           "check of some seconds.",
+           "Check");
+}
+
+void ask_for_name(QWidget* parent, const QString& name, const std::function<void(const QString&)>& take) {
+    QDialog* dialog = make_dialog(parent, "Name the run");
+    auto* form = new QFormLayout(dialog);
+    QLineEdit* title = add_edit(*form, "&Title", "title", name);
+    QObject::connect(dialog, &QDialog::accepted, parent, [title, take] { take(title->text().trimmed()); });
+    finish(*dialog, *form, "It is written into the run's file, and heads its reports and slides.", "Save");
+}
+
+void ask_to_confirm(QWidget* parent, const QString& verb, const QString& question,
+                    const std::function<void()>& act) {
+    QDialog* dialog = make_dialog(parent, verb);
+    auto* form = new QFormLayout(dialog);
+    form->addRow(make_label(question, "strong"));
+    QObject::connect(dialog, &QDialog::accepted, parent, act);
+    finish(*dialog, *form, "", verb);
+}
+
 void show_help(QWidget* parent) {
     constexpr auto keys = std::to_array<std::array<const char*, 2>>(
         {{"Read a point or a sensor", "Hover over it"},
@@ -115,7 +169,7 @@ void show_help(QWidget* parent) {
          {"Copy or save a plot", "Right-click, or the Menu key"},
          {"Copy table rows", "Ctrl+C"},
          {"Compare sessions", "Drop their files on the window"},
-         {"Turn the slides", "Arrows, Space, Home, End; R replays, Esc leaves"}});
+         {"Turn the slides", "Arrows, Space, Home, End; S chooses slides, R replays, Esc leaves"}});
     QDialog* dialog = make_dialog(parent, "Keys and version");
     dialog->setObjectName("help");
     auto* form = new QFormLayout(dialog);

@@ -5,12 +5,14 @@
 #include "ui/pages/export_menu.hpp"
 #include "ui/pages/presenter.hpp"
 #include "ui/pages/run_bar.hpp"
+#include "ui/pages/slides_dialog.hpp"
 #include "ui/pages/soak_menu.hpp"
 #include "ui/style/file_dialogs.hpp"
 #include "ui/style/scheme.hpp"
 #include "ui/style/widgets.hpp"
 
 #include <QActionGroup>
+#include <QDialog>
 #include <QMainWindow>
 #include <QMenuBar>
 
@@ -133,21 +135,30 @@ void Menus::make_measure_menu(RunBar& bar) {
 
 void Menus::make_view_menu(RunBar& bar) {
     QMenu& menu = *window_->menuBar()->addMenu("&View");
-    const auto present = [this] {
-        auto* presenter =
-            new Presenter(window_, *workbench_, body_->shows_comparison() ? comparer_ : nullptr);
-        presenter->open_on(*window_->screen());
+    const auto deck = [this] {
+        return body_->shows_comparison() ? Deck(*workbench_, comparer_, comparison_choices_)
+                                         : Deck(*workbench_, nullptr, session_choices_);
     };
+    const auto present = [this, deck] { (new Presenter(window_, deck()))->open_on(*window_->screen()); };
     bar.add_action(
         add(menu, "&Present", "present", Qt::Key_F5, present, [this] { return body_->has_subject(); }));
+    add(
+        menu, "Choose and export s&lides…", "choose-slides", Qt::SHIFT | Qt::Key_F5,
+        [this, deck, present] {
+            connect(&ask_for_slides(window_, deck(), "Present"), &QDialog::accepted, this, present);
+        },
+        [this] { return body_->has_subject(); });
     add(
         menu, "&Replay the session", "replay", Qt::Key_F6, [this] { workbench_->replay(); },
         [this] { return workbench_->can_replay(); });
     menu.addSeparator();
     const QStringList titles = body_->page_titles();
     for (int page = 0, number = 0; page < titles.size(); ++page) {
-        const bool numbered = page != Body::program_page && ++number <= 10; // that one has Ctrl+T
-        add(menu, titles[page], "page", numbered ? QString("Ctrl+%1").arg(number % 10) : "",
+        const bool numbered = page != Body::program_page && ++number < 10; // that one has Ctrl+T
+        add(menu, titles[page], "page",
+            numbered                    ? QString("Ctrl+%1").arg(number)
+            : Body::is_comparison(page) ? "Ctrl+0"
+                                        : "",
             [this, page] { body_->turn_to(page); });
     }
     menu.addSeparator();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/models/comparer.hpp"
+#include "ui/models/deck.hpp"
 
 class QMainWindow;
 class QAction;
@@ -31,6 +32,8 @@ private:
     Workbench* workbench_;
     Comparer* comparer_;
     Body* body_;
+    DeckChoices session_choices_;
+    DeckChoices comparison_choices_;
 };
 
 } // namespace gpuwb::ui

@@ -98,9 +98,9 @@ QWidget* quiet_card(const LiveSensors& sensors, double scale) {
 
 OverviewPage::OverviewPage(Workbench& workbench, const Library& library,
                            std::function<void(const QStringList&)> compare,
-                           std::function<void()> show_program)
+                           std::function<void()> show_program, std::function<void()> show_example_fleet)
     : workbench_(&workbench), library_(&library), compare_(std::move(compare)),
-      show_program_(std::move(show_program)) {
+      show_program_(std::move(show_program)), show_example_fleet_(std::move(show_example_fleet)) {
     connect(library_, &Library::examples_changed, this, &RebuiltColumn::invalidate);
     setObjectName("overview");
     connect(workbench_, &Workbench::results_changed, this,
@@ -178,19 +178,17 @@ void OverviewPage::add_welcome(QVBoxLayout& column) {
 QWidget* OverviewPage::examples_card() {
     QFrame* card = make_card();
     auto* column = new QVBoxLayout(card);
-    column->addWidget(make_label("Or look at a recorded example", "strong", scale_));
-    QStringList all;
+    column->addWidget(make_label("Or look at an example", "strong", scale_));
+    const auto add_entry = [&](const QString& text, const char* name, const std::function<void()>& show) {
+        QPushButton* entry = make_button(button_text(text), name, "entry");
+        connect(entry, &QPushButton::clicked, this, show);
+        column->addWidget(enlarged(entry, scale_));
+    };
+    add_entry("The demo: H100 or H200, and why?", "demo", [this] { compare_(demo_examples()); });
     for (const Example& example : library_->examples()) {
-        QPushButton* open = make_button(button_text(example.title), "example", "entry");
-        connect(open, &QPushButton::clicked, this, [this, path = example.path] { workbench_->open(path); });
-        column->addWidget(enlarged(open, scale_));
-        all << example.path;
+        add_entry(example.title, "example", [this, path = example.path] { workbench_->open(path); });
     }
-    if (all.size() > 1) {
-        QPushButton* compare = make_button("Compare them", "compare-examples", "entry");
-        connect(compare, &QPushButton::clicked, this, [this, all] { compare_(all); });
-        column->addWidget(enlarged(compare, scale_));
-    }
+    add_entry("A fleet with one slow machine (constructed)", "fleet-example", show_example_fleet_);
     column->addStretch();
     return card;
 }

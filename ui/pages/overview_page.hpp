@@ -12,7 +12,8 @@ class OverviewPage : public RebuiltColumn {
 public:
     /// `compare` takes the user to a comparison with those files, and `show_program` to "My program".
     OverviewPage(Workbench& workbench, const Library& library,
-                 std::function<void(const QStringList&)> compare, std::function<void()> show_program);
+                 std::function<void(const QStringList&)> compare, std::function<void()> show_program,
+                 std::function<void()> show_example_fleet);
 
 private:
     void build(QVBoxLayout& column) override;
@@ -29,6 +30,7 @@ private:
     const Library* library_;
     std::function<void(const QStringList&)> compare_;
     std::function<void()> show_program_;
+    std::function<void()> show_example_fleet_;
     int card_columns_ = 3;
     double scale_ = 1; ///< Of the text, which grows with the page.
 };

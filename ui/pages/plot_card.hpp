@@ -6,6 +6,7 @@
 #include <QFrame>
 
 class QLabel;
+class QScrollArea;
 
 namespace gpuwb::ui {
 
@@ -23,6 +24,7 @@ public:
 
 private:
     ChartPlot* plot_;
+    QScrollArea* scroller_; ///< For more bars than fit with their labels.
     ResultTable* table_;
     QLabel* caption_;
 };

@@ -6,12 +6,15 @@
 #include "core/views/selection.hpp"
 #include "core/views/verdicts.hpp"
 #include "ui/pages/health_banners.hpp"
+#include "ui/pages/slide_table.hpp"
+#include "ui/pages/slides_dialog.hpp"
 #include "ui/pages/trace_changes.hpp"
 #include "ui/plots/chart_plot.hpp"
 #include "ui/plots/split_bars.hpp"
 #include "ui/plots/telemetry_strip.hpp"
 #include "ui/style/widgets.hpp"
 
+#include <QDialog>
 #include <QKeyEvent>
 #include <QLabel>
 #include <QScreen>
@@ -42,16 +45,19 @@ void set_height(QWidget& widget, int pixels) {
 
 } // namespace
 
-Presenter::Presenter(QWidget* parent, Workbench& workbench, Comparer* comparer)
-    : QWidget(parent, Qt::Window), workbench_(&workbench), comparer_(comparer),
-      question_(make_label("", "strong")), badge_(make_label("", "badge")), health_(new QWidget),
-      plot_(new ChartPlot), split_(new SplitBars), strip_(new TelemetryStrip), answer_(make_label("")),
-      source_(make_label("", "muted")), position_(make_label("", "muted")) {
+Presenter::Presenter(QWidget* parent, const Deck& deck)
+    : QWidget(parent, Qt::Window), deck_(deck), workbench_(&deck.workbench()), comparer_(deck.comparer()),
+      title_(make_label("", "strong")), question_(make_label("", "strong")), badge_(make_label("", "badge")),
+      health_(new QWidget), plot_(new ChartPlot), table_(new SlideTable), split_(new SplitBars),
+      strip_(new TelemetryStrip), answer_(make_label("")), source_(make_label("", "muted")),
+      position_(make_label("", "muted")) {
     setObjectName("presenter");
     setWindowTitle("Presentation");
     setProperty("role", "slide");
     setAttribute(Qt::WA_StyledBackground);
     setAttribute(Qt::WA_DeleteOnClose);
+    title_->setObjectName("slide-title");
+    table_->setObjectName("slide-table");
     question_->setObjectName("question");
     badge_->setObjectName("slide-badge");
     answer_->setObjectName("answer");
@@ -69,9 +75,11 @@ Presenter::Presenter(QWidget* parent, Workbench& workbench, Comparer* comparer)
     foot->addWidget(position_);
     auto* column = new QVBoxLayout(this);
     column->setSizeConstraint(QLayout::SetNoConstraint); // the fonts follow the size, and not the other way
+    column->addWidget(title_);
     column->addLayout(head);
     column->addWidget(health_);
     column->addWidget(plot_, 1);
+    column->addWidget(table_, 1);
     column->addWidget(split_, 1);
     column->addWidget(strip_, 1);
     column->addWidget(answer_);
@@ -87,16 +95,13 @@ Presenter::Presenter(QWidget* parent, Workbench& workbench, Comparer* comparer)
     } else {
         connect(workbench_, &Workbench::results_changed, this, &Presenter::list_slides);
         connect(workbench_, &Workbench::telemetry_changed, this, [this] {
-            if (slide_.view == nullptr) {
+            if (slide().is_summary()) {
                 show_summary();
             }
         });
     }
     connect(workbench_, &Workbench::state_changed, this, &Presenter::show_marks);
     list_slides();
-    if (workbench_->session().pending.empty()) {
-        go_to(0);
-    }
 }
 
 void Presenter::open_on(const QScreen& screen) {
@@ -105,59 +110,59 @@ void Presenter::open_on(const QScreen& screen) {
     activateWindow();
 }
 
-const Comparison* Presenter::comparison() const {
-    return comparer_ != nullptr && comparer_->compared()->comparison ? &*comparer_->compared()->comparison
-                                                                     : nullptr;
-}
-
 void Presenter::list_slides() {
     const Session& session = workbench_->session();
-    if (comparer_ != nullptr) {
-        slides_ = comparison() != nullptr ? slides_of(*comparison()) : std::vector<Slide>{};
-    } else {
-        slides_ = slides_of(session, workbench_->diagnosis());
-    }
-    slides_.insert(slides_.begin(), Slide{});
+    const std::string current = slides_.empty() ? "" : slide().id;
+    slides_ = deck_.slides();
+    std::erase_if(slides_, std::not_fn(&DeckSlide::shown));
+    auto wanted = slides_.end();
     if (comparer_ == nullptr && following_ && !session.pending.empty() && !session.results.empty()) {
-        const auto latest = std::ranges::find_if(slides_, [&](const Slide& slide) {
-            return slide.view != nullptr &&
-                   std::ranges::count(select(session, *slide.experiment, slide.view->subject),
+        wanted = std::ranges::find_if(slides_, [&](const DeckSlide& each) {
+            return each.view.view != nullptr &&
+                   std::ranges::count(select(session, *each.view.experiment, each.view.view->subject),
                                       session.results.size() - 1) > 0;
         });
-        slide_ = latest != slides_.end() ? *latest : slide_;
     }
-    if (place() == std::ssize(slides_)) {
-        slide_ = slides_.front();
-    }
+    wanted = wanted != slides_.end() ? wanted : std::ranges::find(slides_, current, &DeckSlide::id);
+    place_ = wanted != slides_.end() ? wanted - slides_.begin() : 0;
     show_slide();
 }
 
 void Presenter::go_to(std::ptrdiff_t place) {
-    slide_ = slides_.at(std::clamp<std::ptrdiff_t>(place, 0, std::ssize(slides_) - 1));
+    place_ = std::clamp<std::ptrdiff_t>(place, 0, std::ssize(slides_) - 1);
     plot_->reset_view();
     show_slide();
 }
 
 void Presenter::show_slide() {
-    const Session& session = workbench_->session();
-    const Diagnosis& diagnosis = workbench_->diagnosis();
-    const bool shows_strip = slide_.view == nullptr && comparer_ == nullptr;
-    plot_->setVisible(!shows_strip && (comparer_ == nullptr || !comparer_->compared()->traces));
+    const auto& [id, question, view, part, shown] = slide();
+    const bool shows_strip = slide().is_summary() && comparer_ == nullptr;
+    const bool shows_table = part && part->chart.series.empty();
+    title_->setText(qt(deck_.title()));
+    title_->setVisible(place_ == 0 && !title_->text().isEmpty());
+    question_->setText(qt(question));
+    plot_->setAccessibleName(question_->text());
+    plot_->setVisible(!shows_strip && !shows_table &&
+                      (comparer_ == nullptr || !comparer_->compared()->traces));
+    table_->setVisible(shows_table);
     split_->hide();
     strip_->setVisible(shows_strip);
-    health_->setVisible(slide_.view == nullptr);
+    health_->setVisible(slide().is_summary());
     show_marks();
-    if (slide_.view == nullptr) {
+    if (slide().is_summary()) {
         show_summary();
-        return;
+    } else if (part) {
+        answer_->setText(qt(part->answer));
+        table_->set_table(part->table);
+        plot_->set_chart(part->chart, {});
+    } else if (const Comparison* both = comparison()) {
+        answer_->setText(qt(answer_of(*both, view)));
+        plot_->set_chart(make_chart(*both, *view.experiment, *view.view), {});
+    } else {
+        answer_->setText(qt(answer_of(workbench_->session(), workbench_->diagnosis(), view)));
+        plot_->set_chart(
+            make_chart(workbench_->session(), workbench_->diagnosis(), *view.experiment, *view.view), {});
     }
-    const Comparison* both = comparison();
-    question_->setText(qt(slide_.question()));
-    answer_->setText(qt(both != nullptr ? answer_of(*both, slide_) : answer_of(session, diagnosis, slide_)));
-    plot_->setAccessibleName(question_->text());
-    plot_->set_chart(both != nullptr ? make_chart(*both, *slide_.experiment, *slide_.view)
-                                     : make_chart(session, diagnosis, *slide_.experiment, *slide_.view),
-                     {});
 }
 
 void Presenter::show_health() {
@@ -182,16 +187,13 @@ void Presenter::show_health() {
                                               : health_banners(verdicts, scale);
     delete layout()->replaceWidget(health_, banners);
     delete std::exchange(health_, banners);
-    health_->setVisible(slide_.view == nullptr);
+    health_->setVisible(slide().is_summary());
 }
 
 void Presenter::show_summary() {
     show_health();
     if (comparer_ == nullptr) {
         const auto& trace = workbench_->session().trace;
-        question_->setText(trace                         ? "Where did the time go?"
-                           : workbench_->session().watch ? "Did anything get in the way?"
-                                                         : "Is the hardware healthy?");
         answer_->setText(qt(workbench_->account()));
         if (trace && has_work(*trace)) {
             split_->set_bars({{.breakdown = breakdown_of(*trace)}});
@@ -201,14 +203,12 @@ void Presenter::show_summary() {
         return;
     }
     if (const auto& traces = comparer_->compared()->traces) {
-        question_->setText("Did the change help?");
         answer_->setText(qt(traces->comparison.verdict));
         split_->set_bars(split_bars_of(*traces));
         split_->show();
         return;
     }
     const Comparison* both = comparison();
-    question_->setText("Which is faster, and by how much?");
     answer_->setText(both != nullptr ? qt(verdict(*both)) : "");
     plot_->set_chart(both != nullptr ? ratio_chart(*both) : Chart{}, "No headline figure is common to them.");
 }
@@ -216,17 +216,18 @@ void Presenter::show_summary() {
 void Presenter::show_marks() {
     badge_->setText(workbench_->replaying() ? "Replay" : "Live");
     badge_->setVisible(workbench_->replaying() || workbench_->running());
-    source_->setText((comparison() != nullptr ? source_of(*comparison())
-                      : comparer_ != nullptr  ? QString()
-                                              : source_of(workbench_->session()))
-                         .simplified());
-    position_->setText(QString("   ← →  %1Esc    %2%3 / %4")
-                           .arg(comparer_ == nullptr && workbench_->can_replay() ? "R replays  " : "",
-                                slide_.view != nullptr
-                                    ? qt(slide_.experiment->title + ": " + slide_.view->title) + "    "
-                                    : "")
-                           .arg(place() + 1)
-                           .arg(slides_.size()));
+    const QString source = comparison() != nullptr ? source_of(*comparison())
+                           : comparer_ != nullptr  ? QString()
+                                                   : source_of(workbench_->session());
+    source_->setText(
+        ((place_ > 0 && !deck_.title().empty() ? qt(deck_.title()) + " · " : "") + source).simplified());
+    const QString keys = QString("   ← →  S slides  %1Esc")
+                             .arg(comparer_ == nullptr && workbench_->can_replay() ? "R replays  " : "");
+    position_->setText(
+        QString("%1    %2%3 / %4")
+            .arg(on_paper_ ? "" : keys, slide().view.view != nullptr ? qt(slide().id) + "    " : "")
+            .arg(place_ + 1)
+            .arg(slides_.size()));
 }
 
 void Presenter::keyPressEvent(QKeyEvent* event) {
@@ -238,13 +239,15 @@ void Presenter::keyPressEvent(QKeyEvent* event) {
         go_to(place);
     };
     if (is_one_of({Qt::Key_Right, Qt::Key_Down, Qt::Key_PageDown, Qt::Key_Space, Qt::Key_Return})) {
-        turn_to(place() + 1);
+        turn_to(place_ + 1);
     } else if (is_one_of({Qt::Key_Left, Qt::Key_Up, Qt::Key_PageUp, Qt::Key_Backspace})) {
-        turn_to(place() - 1);
+        turn_to(place_ - 1);
     } else if (is_one_of({Qt::Key_Home, Qt::Key_End})) {
         turn_to(event->key() == Qt::Key_Home ? 0 : std::ssize(slides_));
     } else if (is_one_of({Qt::Key_Escape, Qt::Key_F5})) {
         close();
+    } else if (event->key() == Qt::Key_S) {
+        connect(&ask_for_slides(this, deck_, "OK"), &QDialog::finished, this, &Presenter::list_slides);
     } else if (event->key() == Qt::Key_R && comparer_ == nullptr) {
         following_ = true;
         workbench_->replaying() ? workbench_->stop() : workbench_->replay();
@@ -257,6 +260,8 @@ void Presenter::resizeEvent(QResizeEvent* event) {
     const int unit = std::min(height(), width() * 9 / 16); // an upright screen gets no larger text
     layout()->setContentsMargins(unit / 16, unit / 24, unit / 16, unit / 48);
     layout()->setSpacing(unit / 60);
+    set_height(*title_, unit / 14);
+    set_height(*table_, unit / 30);
     set_height(*question_, unit / 19);
     set_height(*answer_, unit / 30);
     set_height(*badge_, unit / 32);

@@ -27,14 +27,22 @@ public:
 private:
     void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
         QStyledItemDelegate::initStyleOption(option, index);
-        if (option->displayAlignment.testFlag(Qt::AlignRight) && !has_even_digits(option->font)) {
+        if (index.data(ResultTableModel::drawing_role).toBool() ||
+            (option->displayAlignment.testFlag(Qt::AlignRight) && !has_even_digits(option->font))) {
             option->font.setFamily(QFontDatabase::systemFont(QFontDatabase::FixedFont).family());
+            option->font.setStyleHint(QFont::Monospace);
             option->fontMetrics = QFontMetrics(option->font);
         }
     }
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         QStyledItemDelegate::paint(painter, option, index);
+        if (const double heat = index.data(ResultTableModel::heat_role).toDouble(); heat != 0) {
+            const Theme theme = Theme::current();
+            painter->fillRect(
+                option.rect.adjusted(1, 1, -1, -1),
+                with_alpha(heat < 0 ? theme.bad : theme.accent, static_cast<int>(110 * std::abs(heat))));
+        }
         if (const QVariant state = index.data(ResultTableModel::health_role); state.isValid()) {
             const Theme theme = Theme::current();
             painter->save();
@@ -78,6 +86,11 @@ ResultTable::ResultTable() : results_(new ResultTableModel(this)) {
 }
 
 void ResultTable::set_table(Table table) {
+    if (const bool has_order = std::ranges::any_of(table.columns, &Column::is_drawing);
+        has_order == isSortingEnabled()) {
+        sortByColumn(-1, Qt::AscendingOrder);
+        setSortingEnabled(!has_order);
+    }
     results_->set_table(std::move(table));
     resizeColumnsToContents();
     if (fits_last_column_) {

@@ -139,10 +139,10 @@ QString TestPage::why_empty() const {
         })) {
         return "No point of this test has a figure. The table says why.";
     }
-    if (session.request.check) {
+    if (session.request.check && !session.names_test(experiment_->id)) {
         return "A health check measures nothing for this view. Press Run this test to fill it.";
     }
-    return session.request.tests.empty()
+    return !session.names_test(experiment_->id)
                ? "Nothing in this run belongs here. Run this test also measures what a quick run leaves out."
                : "No measured point belongs in this view. The table lists every point.";
 }
@@ -163,8 +163,8 @@ void TestPage::show_results() {
         return;
     }
     const View& view = experiment_->views.at(tabs_->currentIndex());
-    if (view.kind == ViewKind::calls) {
-        card_->show_table(calls_table(session, experiment_->id), qt(view.caption));
+    if (view.is_table()) {
+        card_->show_table(view_table(session, *experiment_, view), qt(view.caption));
         return;
     }
     const ShownSession* baseline = workbench_->baseline();
@@ -172,7 +172,8 @@ void TestPage::show_results() {
         baseline != nullptr && baseline->file != workbench_->file()
             ? make_chart(session, diagnosis, *experiment_, view, baseline->session, baseline->diagnosis)
             : make_chart(session, diagnosis, *experiment_, view);
-    const bool is_sparse = session.request.check && session.request.tests.empty() && !chart.series.empty();
+    const bool is_sparse =
+        session.request.check && !session.names_test(experiment_->id) && !chart.series.empty();
     const QString caption =
         (is_sparse ? "A health check measures only the headline points. Press Run this test for the rest.\n"
                    : "") +

@@ -42,7 +42,7 @@ void ChartPlot::set_up_legend() {
     view.legend->setBrush(Qt::NoBrush);
 
     connect(&view, &QCustomPlot::legendClick, this, [this](QCPLegend*, QCPAbstractLegendItem* item) {
-        if (item != nullptr) {
+        if (item != nullptr && !item->property("key").toString().isEmpty()) {
             if (const std::string key = item->property("key").toString().toStdString();
                 hidden_.erase(key) == 0) {
                 hidden_.insert(key);
@@ -60,6 +60,25 @@ bool ChartPlot::is_hidden(const Series& series) const {
 }
 
 std::vector<ChartPlot::LegendEntry> ChartPlot::legend_entries() const {
+    std::vector<LegendEntry> entries = series_entries();
+    const Theme theme = Theme::current();
+    const auto add_line = [&](const std::string& name, const QPen& pen) {
+        const QString text = fontMetrics().elidedText(plain(name), Qt::ElideMiddle, width() - scaled(90));
+        if (std::ranges::count(entries, text, &LegendEntry::text) == 0) {
+            entries.push_back({.kind = LegendEntry::Kind::line, .text = text, .pen = pen});
+        }
+    };
+    for (const ChartLimit& limit : chart_.limits) {
+        add_line("Limit: " + format_quantity(limit.value, chart_.y.unit) + ", " + limit.name,
+                 pen_of(limit, theme));
+    }
+    for (const ChartMark& mark : chart_.marks) {
+        add_line(mark.label, pen_of(mark, theme));
+    }
+    return entries;
+}
+
+std::vector<ChartPlot::LegendEntry> ChartPlot::series_entries() const {
     std::vector<LegendEntry> entries;
     if (has_bars() || chart_.kind == ViewKind::heat_map) {
         return entries;
@@ -119,14 +138,16 @@ void ChartPlot::add_to_legend(const LegendEntry& entry, const Theme& theme) {
     const bool one_device = std::ranges::all_of(chart_.series, [this](const Series& series) {
         return series.device_label == chart_.series.front().device_label;
     });
-    const QColor color = entry.kind == LegendEntry::Kind::variant && !one_device
-                             ? theme.muted
-                             : color_of(*entry.example, theme);
     QCPGraph* sample = plot().addGraph();
-    if (entry.kind == LegendEntry::Kind::device) {
-        sample->setPen(QPen(color, 8 * scale(), Qt::SolidLine, Qt::FlatCap));
+    if (entry.kind == LegendEntry::Kind::line) {
+        sample->setPen(entry.pen);
+    } else if (entry.kind == LegendEntry::Kind::device) {
+        sample->setPen(
+            QPen(color_of({.device = entry.example->device, .baseline = entry.example->baseline}, theme),
+                 8 * scale(), Qt::SolidLine, Qt::FlatCap));
     } else {
-        style_line(*sample, *entry.example, color);
+        const bool has_no_colour = entry.kind == LegendEntry::Kind::variant && !one_device;
+        style_line(*sample, *entry.example, has_no_colour ? theme.muted : color_of(*entry.example, theme));
     }
     sample->setName(entry.text);
     sample->addToLegend();

@@ -38,19 +38,6 @@ QCPScatterStyle marker(std::size_t variant, const QPen& pen, const QColor& fill,
     return {stars.at(number - shapes.size()), QPen(pen.color(), pen.widthF() * 4.5 / size), fill, size};
 }
 
-/// Whether the curves end clearly lower than they begin.
-bool has_more_room_at_right(const Chart& chart) {
-    double first = 0;
-    double last = 0;
-    for (const Series& series : chart.series) {
-        if (!series.points.empty()) {
-            first = std::max(first, series.points.front().y);
-            last = std::max(last, series.points.back().y);
-        }
-    }
-    return last < 0.8 * first;
-}
-
 QPen dashed(std::size_t variant, const QColor& color, double thickness) {
     const std::array<QVector<double>, 7> patterns{
         {{}, {4, 2}, {1, 2}, {4, 2, 1, 2}, {10, 3}, {1, 5}, {8, 2, 1, 2, 1, 2}}};
@@ -62,7 +49,14 @@ QPen dashed(std::size_t variant, const QColor& color, double thickness) {
 } // namespace
 
 QColor ChartPlot::color_of(const Series& series, const Theme& theme) {
-    const QColor color = theme.device(series.device);
+    // Curves of one device cross, where a dash and a marker are hard to follow, so they differ in shade too.
+    constexpr std::array<float, 3> shades{0, 0.2F, -0.14F};
+    QColor color = theme.device(series.device);
+    if (!series.variant_label.empty()) {
+        color.setHslF(
+            color.hslHueF(), color.hslSaturationF(),
+            std::clamp(color.lightnessF() + shades.at(series.variant % shades.size()), 0.2F, 0.85F));
+    }
     const auto pale = [](int full, int surface) { return (2 * full + 3 * surface) / 5; };
     return series.baseline
                ? QColor(pale(color.red(), theme.surface.red()), pale(color.green(), theme.surface.green()),
@@ -132,14 +126,11 @@ QString ChartPlot::bar_text(const ChartPoint& point) const {
     return point.label.empty() ? text(point.y) + interval : plain(point.label);
 }
 
-bool ChartPlot::rows_fit(std::size_t rows) const {
-    return zoomed_ || static_cast<int>(rows) * fontMetrics().ascent() < height() - 3 * fontMetrics().height();
-}
-
 void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
     const QColor color = color_of(series, theme);
     const double half = std::min(0.35, 0.07 * static_cast<double>(chart_.x.ticks.size()));
     const double start = chart_.reference.value_or(across_.first);
+    const QFont small = row_font();
     for (const ChartPoint& point : series.points) {
         auto* bar = new QCPItemRect(&plot());
         bar->topLeft->setCoords(start, point.x - half);
@@ -155,11 +146,14 @@ void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
         if (is_ringed(point)) {
             frame({start, point.x - half - 0.08}, {point.y, point.x + half + 0.08}, theme);
         }
-        if (!rows_fit(chart_.x.ticks.size())) {
+        if (!rows_fit()) {
             continue;
         }
-        add_text(bar_text(point), theme.text, Qt::AlignLeft | Qt::AlignVCenter)
-            .position->setCoords(std::max(point.high, chart_.reference.value_or(0)), point.x);
+        QCPItemText& text = add_text(bar_text(point), theme.text, Qt::AlignLeft | Qt::AlignVCenter);
+        text.setFont(small);
+        text.setBrush(chart_.limits.empty() ? Qt::NoBrush
+                                            : QBrush(theme.surface)); // a limit passes behind it
+        text.position->setCoords(std::max(point.high, chart_.reference.value_or(0)), point.x);
     }
 }
 
@@ -187,6 +181,8 @@ void ChartPlot::draw_heat_map(const Theme& theme) {
     }
     style_axis(*plot().yAxis, rows, theme);
     plot().yAxis->setRangeReversed(true);
+    const QFont small = row_font();
+    plot().yAxis->setTickLabelFont(small);
     across_ = {-0.5, static_cast<double>(chart_.x.ticks.size()) - 0.5};
     upward_ = {-0.5, static_cast<double>(rows.ticks.size()) - 0.5};
     for (const auto& [axis, range] : {std::pair(plot().xAxis, across_), std::pair(plot().yAxis, upward_)}) {
@@ -195,7 +191,7 @@ void ChartPlot::draw_heat_map(const Theme& theme) {
             axis->setRange(range.first, range.second);
         }
     }
-    const bool text_fits = rows_fit(rows.ticks.size());
+    const bool text_fits = rows_fit();
     double row = 0;
     for (const Series& series : chart_.series) {
         for (const ChartPoint& point : series.points) {
@@ -210,49 +206,43 @@ void ChartPlot::draw_heat_map(const Theme& theme) {
                 frame({point.x - 0.48, row - 0.44}, {point.x + 0.48, row + 0.44}, theme);
             }
             if (text_fits) {
-                add_text(qt((point.flagged ? "○ " : "") + format_quantity(point.y, chart_.y.unit)),
-                         theme.text, Qt::AlignCenter)
-                    .position->setCoords(point.x, row);
+                QCPItemText& text =
+                    add_text(qt((point.flagged ? "○ " : "") + format_quantity(point.y, chart_.y.unit)),
+                             theme.text, Qt::AlignCenter);
+                text.setFont(small);
+                text.position->setCoords(point.x, row);
             }
         }
         ++row;
     }
 }
 
-void ChartPlot::draw_limits(const Theme& theme) {
-    if (chart_.reference && !chart_.series.empty()) {
+QPen ChartPlot::pen_of(const ChartLimit& limit, const Theme& theme) const {
+    return {limit.device ? theme.device(*limit.device) : theme.muted, scale(), Qt::DashLine};
+}
+
+QPen ChartPlot::pen_of(const ChartMark& mark, const Theme& theme) const {
+    const bool is_like_first = mark.label == chart_.marks.front().label;
+    return {is_like_first ? theme.muted : theme.bad, 2 * scale(), is_like_first ? Qt::DotLine : Qt::DashLine};
+}
+
+void ChartPlot::draw_straight_lines(const Theme& theme) {
+    const auto add_line = [&](const QCPAxis& axis, double value, const QPen& pen) {
         auto* line = new QCPItemStraightLine(&plot());
-        line->point1->setCoords(*chart_.reference, 0); // only bars have one, and they lie on their side
-        line->point2->setCoords(*chart_.reference, 1);
-        line->setPen(QPen(theme.text, scale(), Qt::DashLine));
-    }
-    std::vector<Limit> limits = chart_.limits;
-    std::ranges::sort(limits, std::greater{}, &Limit::value);
-    const QCPRange range = y_axis().range();
-    const auto share_of = [&](double value) {
-        return chart_.y.log ? std::log(value) / std::log(range.upper / range.lower) : value / range.size();
+        const bool upright = axis.orientation() == Qt::Horizontal;
+        line->point1->setCoords(upright ? QPointF(value, 1) : QPointF(1, value));
+        line->point2->setCoords(upright ? QPointF(value, 2) : QPointF(2, value));
+        line->setPen(pen);
+        return line;
     };
-    const bool right = has_more_room_at_right(chart_);
-    // A label stands above its line, or below it if the one before is in the way.
-    const double line_share = 1.7 * fontMetrics().height() / height();
-    double free_below = std::numeric_limits<double>::max();
-    for (const Limit& limit : limits) {
-        const bool above = share_of(limit.value) + line_share <= free_below;
-        const bool crowded = !above && share_of(limit.value) > free_below + line_share / 10;
-        free_below = share_of(limit.value) - (above ? 0 : line_share);
-        auto* line = new QCPItemStraightLine(&plot());
-        line->point1->setCoords(1, limit.value);
-        line->point2->setCoords(2, limit.value);
-        line->setPen(QPen(theme.muted, scale(), Qt::DashLine));
-        const QString text =
-            plain("Limit: " + format_quantity(limit.value, chart_.y.unit) + ", " + limit.name);
-        QCPItemText& label = add_text(text, theme.muted,
-                                      (crowded != right ? Qt::AlignRight : Qt::AlignLeft) |
-                                          (above ? Qt::AlignBottom : Qt::AlignTop));
-        label.setBrush(with_alpha(theme.surface, 150));
-        QCPItemPosition& position = *label.position;
-        position.setTypeX(QCPItemPosition::ptAxisRectRatio);
-        position.setCoords(crowded != right ? 1 : 0, limit.value);
+    if (chart_.reference && !chart_.series.empty()) {
+        add_line(y_axis(), *chart_.reference, QPen(theme.text, scale(), Qt::DashLine));
+    }
+    for (const ChartLimit& limit : chart_.limits) {
+        add_line(y_axis(), limit.value, pen_of(limit, theme))->setLayer("baseline");
+    }
+    for (const ChartMark& mark : chart_.marks) {
+        add_line(x_axis(), mark.x, pen_of(mark, theme))->setLayer("baseline");
     }
 }
 

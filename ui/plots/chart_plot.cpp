@@ -74,17 +74,44 @@ void ChartPlot::ring(const std::vector<std::size_t>& results) {
 
 int ChartPlot::natural_height() const {
     const int line = fontMetrics().height();
-    const auto rows =
-        static_cast<int>(chart_.kind == ViewKind::heat_map ? chart_.series.size() : chart_.x.ticks.size());
+    const int rows = row_count();
     switch (chart_.kind) {
     case ViewKind::stack:
         return (5 * rows + 5) * line;
     case ViewKind::bars:
     case ViewKind::heat_map:
-        return (std::max(rows, 4) * 3 / 2 + 5) * line;
+        return (std::max(rows, 4) * 3 / 2 + 4) * line + rows_for(legend_entries()) * legend_row_height();
     default:
         return 23 * line + rows_for(legend_entries()) * legend_row_height();
     }
+}
+
+int ChartPlot::row_count() const {
+    return static_cast<int>(chart_.kind == ViewKind::heat_map ? chart_.series.size()
+                            : has_bars()                      ? chart_.x.ticks.size()
+                                                              : 0);
+}
+
+int ChartPlot::least_height() const {
+    return row_count() == 0 ? 0
+                            : (row_count() + 5) * fontMetrics().height() +
+                                  rows_for(legend_entries()) * legend_row_height();
+}
+
+QFont ChartPlot::row_font() const {
+    constexpr double least_pixels = 6;
+    const int line = fontMetrics().height();
+    const double room =
+        static_cast<double>(height() - least_height() + row_count() * line) / std::max(1, row_count());
+    QFont small = font();
+    if (!zoomed_ && row_count() > 0 && room < line) {
+        small.setPixelSize(static_cast<int>(std::max(least_pixels, fontInfo().pixelSize() * room / line)));
+    }
+    return small;
+}
+
+bool ChartPlot::rows_fit() const {
+    return zoomed_ || row_count() * QFontMetrics(row_font()).ascent() < height() - 3 * fontMetrics().height();
 }
 
 void ChartPlot::keyPressEvent(QKeyEvent* event) {
@@ -129,6 +156,7 @@ void ChartPlot::draw(const Theme& theme) {
     style_axis(x_axis(), chart_.x, theme);
     style_axis(y_axis(), chart_.y, theme);
     plot().yAxis->setRangeReversed(bars);
+    plot().yAxis->setTickLabelFont(row_font());
     plot().xAxis->grid()->setVisible(true);
     plot().yAxis->grid()->setVisible(!bars);
     for (QCPAxis* axis : {plot().xAxis, plot().yAxis}) {
@@ -146,7 +174,7 @@ void ChartPlot::draw(const Theme& theme) {
         : bars                         ? draw_bars(series, theme)
                                        : draw_line(series, theme);
     }
-    draw_limits(theme);
+    draw_straight_lines(theme);
     if (chart_.series.empty()) {
         add_notice(if_empty_, theme);
     }

@@ -2,6 +2,8 @@
 
 #include "ui/plots/canvas.hpp"
 
+#include <QPen>
+
 #include <set>
 
 class QCPGraph;
@@ -26,17 +28,21 @@ public:
 
     /// The height that gives every row and the legend room, at the present width.
     [[nodiscard]] int natural_height() const;
+    /// Below this, the rows' labels have to shrink; 0 for a chart with no rows.
+    [[nodiscard]] int least_height() const;
     /// As .png, .svg or .csv, by the name. Throws InputError.
     void save(const QString& file);
 
 private:
-    /// One series; or, where that would take several rows, all those of one device or of one variant.
+    /// One series; or, where that would take several rows, all those of one device or of one variant. The
+    /// straight lines are named here too, where their names cover no data.
     struct LegendEntry {
-        enum class Kind { series, device, variant };
+        enum class Kind { series, device, variant, line };
         Kind kind = Kind::series;
         const Series* example = nullptr;
         std::string key; ///< As in `hidden_`.
         QString text;
+        QPen pen; ///< Of a line.
     };
 
     void keyPressEvent(QKeyEvent* event) override;
@@ -51,15 +57,22 @@ private:
     void draw_bars(const Series& series, const Theme& theme);
     void draw_stack(const Series& series, const Theme& theme);
     void draw_heat_map(const Theme& theme);
-    void draw_limits(const Theme& theme);
+    /// The reference, the limits and the marks.
+    void draw_straight_lines(const Theme& theme);
+    [[nodiscard]] QPen pen_of(const ChartLimit& limit, const Theme& theme) const;
+    [[nodiscard]] QPen pen_of(const ChartMark& mark, const Theme& theme) const;
     /// Rings what is a rectangle, between these coordinates.
     void frame(const QPointF& from, const QPointF& to, const Theme& theme);
     [[nodiscard]] bool is_ringed(const ChartPoint& point) const;
-    [[nodiscard]] bool rows_fit(std::size_t rows) const;
+    [[nodiscard]] int row_count() const;
+    /// The widget's, or a smaller one that lets every row have its label.
+    [[nodiscard]] QFont row_font() const;
+    [[nodiscard]] bool rows_fit() const;
     [[nodiscard]] QString bar_text(const ChartPoint& point) const;
 
     void set_up_legend();
     [[nodiscard]] std::vector<LegendEntry> legend_entries() const;
+    [[nodiscard]] std::vector<LegendEntry> series_entries() const;
     /// The fewest in which they fit the width.
     [[nodiscard]] int rows_for(const std::vector<LegendEntry>& entries) const;
     void add_to_legend(const LegendEntry& entry, const Theme& theme);

@@ -148,6 +148,20 @@ QIcon dot_icon(const QColor& color) {
     return icon;
 }
 
+void set_tabs(QTabBar& bar, const QStringList& titles, int otherwise) {
+    const QSignalBlocker not_the_users_choice(bar);
+    const QVariant current = bar.tabData(bar.currentIndex());
+    while (bar.count() > titles.size()) {
+        bar.removeTab(bar.count() - 1);
+    }
+    for (int i = 0; i < titles.size(); ++i) {
+        bar.setTabText(i < bar.count() ? i : bar.addTab({}), button_text(titles[i]));
+        bar.setTabData(i, titles[i]);
+    }
+    const auto kept = static_cast<int>(titles.indexOf(current.toString()));
+    bar.setCurrentIndex(kept >= 0 ? kept : otherwise);
+}
+
 QFrame* make_card() {
     auto* card = new QFrame;
     card->setProperty("role", "card");

@@ -48,6 +48,8 @@ QPushButton* make_button(const QString& text, const char* name, const char* role
 /// A button that opens a menu of its own.
 QPushButton* make_menu_button(const QString& text, const char* name);
 QTabBar* make_tabs(const char* name, const QString& accessible_name);
+/// Keeps the user's tab if it is still there, and else turns to `otherwise`.
+void set_tabs(QTabBar& bar, const QStringList& titles, int otherwise = 0);
 QFrame* make_card();
 QIcon dot_icon(const QColor& color);
 QWidget* make_swatch(const QColor& color);

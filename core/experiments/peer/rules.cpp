@@ -1,5 +1,6 @@
 #include "core/experiments/evidence.hpp"
 #include "core/experiments/peer/peer.hpp"
+#include "core/experiments/plan.hpp"
 #include "core/model/card_facts.hpp"
 #include "core/model/lists.hpp"
 #include "core/model/text.hpp"
@@ -195,7 +196,8 @@ void check_direct_speed(const std::vector<Copy>& copies, Diagnosis& diagnosis) {
 std::pair<std::string, std::string> cause_of_sharing(const Session& session,
                                                      const std::vector<const DeviceInfo*>& slowed) {
     const DeviceInfo& first = *slowed.front();
-    const std::vector<DeviceInfo> companions = companions_of(first, session.devices);
+    const std::vector<DeviceInfo> companions =
+        companions_of(first, peers_of(first, session.devices, session.request.devices));
     if (companions.size() == 1 && companions.front().card == first.card) {
         return {fmt::format("{} and {} are one card, with one link.", first.id, companions.front().id),
                 "Nothing. Programs that use this card at the same time share its link."};
@@ -212,7 +214,7 @@ std::pair<std::string, std::string> cause_of_sharing(const Session& session,
     sentences.reserve(by_switch.size());
     for (const auto& [address, cards] : by_switch) {
         sentences.push_back(
-            fmt::format("The switch at {} has one link to the host for {}.", address, join(cards)));
+            fmt::format("The switch at {} has one link to the host for {}.", address, listed(cards)));
     }
     if (!sentences.empty()) {
         return {join(sentences, " "),
@@ -263,7 +265,7 @@ void check_shared_link(const Session& session, Diagnosis& diagnosis) {
         {.id = id,
          .headline = fmt::format(
              "The way to the host is shared: transfers on {} take up to {} as long when all run at once",
-             join(names), factor_text(worst.figure.median)),
+             listed(names), factor_text(worst.figure.median)),
          .evidence = fmt::format("The {} of {} fall from {} to {}. {}", worst.text(key::route),
                                  worst.result->point.device, rate_text(worst.median_of(metric::alone)),
                                  rate_text(worst.median_of(metric::together)), cause),

@@ -117,8 +117,9 @@ TEST_F(MadeUp, ADipBetweenTwoLevelEndsIsNotTheMedian) {
 
 TEST_F(MadeUp, InterleavingSeesWhatTheDevicesTimerMisses) {
     Rounds rounds;
-    const Samples samples =
-        sample_beside_load(*this, &Timing::device_s, Repeats::as_needed, bench, LoadKind::gpu, rounds);
+    const Samples samples = sample_beside_load(
+        *this, &Timing::device_s, Repeats::as_needed, bench,
+        [&](bool on) { bench.instruments().switch_load(LoadKind::gpu, on); }, rounds);
     EXPECT_EQ(rounds.quiet_s.size(), 8);
     EXPECT_THAT(rounds.quiet_s, Each(DoubleNear(1e-3, 1e-9)));
     EXPECT_THAT(rounds.loaded_s, Each(DoubleNear(3e-3, 1e-9)));
