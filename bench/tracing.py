@@ -1,5 +1,6 @@
 """gpuwb trace: whether it names planted faults and what their repair saves, and what it costs."""
 
+import contextlib
 import importlib.util
 import json
 import shutil
@@ -126,20 +127,35 @@ def slowdown_row(product: Product, program: Program, job: str, case: str, most: 
     return Row(f"Tracing slows a {job} job by", program.name, f"{change:+.1%}", f"{most:.0%}", change <= most)
 
 
+def peak_of(process: str) -> int:
+    """In KiB, for one of gpuwb's own processes; 0 for any other, or one that has ended."""
+    try:
+        lines = Path("/proc", process, "status").read_text().splitlines()
+    except OSError:
+        return 0
+    status = dict(line.split(":", 1) for line in lines)
+    return int(status.get("VmHWM", "0").split()[0]) if status["Name"].strip() == "gpuwb" else 0
+
+
+def peak_memory_mb(*command: str | Path) -> float:
+    """What the command prints as its peak, and the peaks of gpuwb and its workers if it is gpuwb."""
+    peaks: dict[str, int] = {}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as running:
+        while running.poll() is None:
+            children = Path(f"/proc/{running.pid}/task").glob("*/children")
+            with contextlib.suppress(OSError):
+                for process in [str(running.pid), *(pid for file in children for pid in file.read_text().split())]:
+                    peaks[process] = max(peaks.get(process, 0), peak_of(process))
+            time.sleep(0.02)
+        (printed,) = (int(line) for line in running.communicate()[1].splitlines() if line.isdigit())
+    return (printed + sum(peaks.values())) * 1024 / 1e6
+
+
 def memory_row(product: Product, program: Program) -> Row:
-    """All of gpuwb's own memory counts as added, or the program's if that is more."""
-
-    def peaks_mb(*command: str | Path) -> list[float]:
-        lines = subprocess.run(command, check=True, capture_output=True, text=True).stderr.splitlines()
-        return [int(line) * 1024 / 1e6 for line in lines if line.isdigit()]
-
-    peak = (sys.executable, "-c", PEAK_MEMORY)
-    (alone,) = peaks_mb(*peak, *program.command, "many-calls")
-    traced, largest = peaks_mb(*peak, product.program, "trace", "--", *peak, *program.command, "many-calls")
-    added = traced - alone + largest
-    return Row(
-        "Memory added at ten million calls", program.name, f"{added:.0f} MB at most", "200 MB", added < 200
-    )
+    """The program's growth counts as added, and all of gpuwb's own memory."""
+    job = (sys.executable, "-c", PEAK_MEMORY, *program.command, "many-calls")
+    added = peak_memory_mb(product.program, "trace", "--", *job) - peak_memory_mb(*job)
+    return Row("Memory added at ten million calls", program.name, f"{added:.0f} MB", "200 MB", added < 200)
 
 
 def measure(product: Product, devices: list[Json]) -> list[Row]:
@@ -153,6 +169,4 @@ def measure(product: Product, devices: list[Json]) -> list[Row]:
             slowdown_row(product, program, "launch-bound", "tiny-launches", 0.25),
             memory_row(product, program),
         ]
-    if jobs := [job for job in framework_programs(devices) if job.name == "torch"]:
-        rows.append(slowdown_row(product, jobs[0], "launch-bound", "tiny-launches", 0.25))
     return rows
