@@ -208,25 +208,39 @@ private:
             }
             row.push_back({why_level(topic)});
         }
-        part.answer =
-            fmt::format("{} of the {} headline figures differ by no more than two runs of one machine can.",
-                        part.table.rows.size(), topics_.size());
+        part.answer = fmt::format(
+            "{} of the {} headline figures {} by no more than two runs of one machine can.",
+            part.table.rows.size(), topics_.size(), part.table.rows.size() == 1 ? "differs" : "differ");
         return part;
     }
 
-    /// The places of the sides that no other clearly beats.
-    static std::vector<std::size_t> leaders_in(const Topic& topic) {
+    struct Lead {
+        std::vector<std::string> leaders; ///< The sides that no other clearly beats.
+        double margin = 1;                ///< Over the best of the rest.
+        bool other_code = false;          ///< Among those.
+    };
+
+    [[nodiscard]] Lead lead_in(const Topic& topic) const {
         std::vector<double> speeds{1};
         for (const Contrast* contrast : topic.contrasts) {
             speeds.push_back(contrast == nullptr ? 0 : differs(*contrast) ? ratio_of(*contrast) : 1);
         }
-        std::vector<std::size_t> leaders;
+        const double best = std::ranges::max(speeds);
+        double next = 0;
+        Lead lead;
         for (std::size_t place = 0; place < speeds.size(); ++place) {
-            if (speeds[place] * least_effect > std::ranges::max(speeds)) {
-                leaders.push_back(place);
+            if (speeds[place] * least_effect > best) {
+                lead.leaders.push_back(names_[place]);
+            } else {
+                next = std::max(next, speeds[place]);
             }
         }
-        return leaders;
+        lead.margin = next > 0 ? best / next : std::exp(topic.gap);
+        for (std::size_t place = 1; place < speeds.size(); ++place) {
+            const Contrast* contrast = topic.contrasts[place - 1];
+            lead.other_code |= contrast != nullptr && speeds[place] >= next && contrast->other_code;
+        }
+        return lead;
     }
 
     /// Whom to choose for the topic's work, or nobody; and the grounds.
@@ -241,12 +255,11 @@ private:
         if (is_host_timed(topic) && !has_other_limit && side(0).source != side(1).source) {
             return {"", title + " differs, but follows the host and the driver"};
         }
-        std::vector<std::string> leaders;
-        std::ranges::transform(leaders_in(topic), std::back_inserter(leaders),
-                               [&](std::size_t place) { return names_[place]; });
-        return {join(leaders, " or "),
-                fmt::format("{} differs by {}{}", title, format_quantity(std::exp(topic.gap), Unit::ratio),
-                            topic.first->other_code ? ", with other code" : "")};
+        const Lead lead = lead_in(topic);
+        return {join(lead.leaders, " or "),
+                fmt::format("{} differs by {}{}{}", title, format_quantity(lead.margin, Unit::ratio),
+                            sides_.size() > 2 ? " from the next best" : "",
+                            lead.other_code ? ", with other code" : "")};
     }
 
     /// The one difference that no speed shows.

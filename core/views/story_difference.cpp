@@ -82,8 +82,9 @@ private:
         const auto text = [&](const std::optional<Entry>& entry) {
             return format_quantity(entry.value_or(Entry{}).value.value_or(0), contrast_->unit);
         };
+        const char* lead = contrast_->other_points ? ", though at different points: " : " at ";
         return fmt::format("It gives {} against {}{}", text(contrast_->other), text(contrast_->baseline),
-                           contrast_->conditions.empty() ? "" : " at " + contrast_->conditions);
+                           contrast_->conditions.empty() ? "" : lead + contrast_->conditions);
     }
 
     [[nodiscard]] std::string reason() const {

@@ -10,6 +10,7 @@ namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 using testing::StartsWith;
 
 class ManySessions : public CommandLine {
@@ -82,6 +83,26 @@ TEST_F(ManySessions, TheSlowNodeComesFirstWithItsCauseInAnyOrder) {
 
     make("slow", 1); // over the file whose digest is cached
     EXPECT_EQ(gpuwb({"fleet", scratch / "runs"}).ending, "exit code 0");
+}
+
+TEST_F(ManySessions, CompareNamesTheOddOneOfThreeOrMoreInAnyOrder) {
+    std::vector files{make("first", 1), make("second", 1), make("slow", 0.6)};
+    for (std::size_t turn = 0; turn < files.size(); ++turn) {
+        std::ranges::rotate(files, files.begin() + 1);
+        EXPECT_THAT(gpuwb({"compare", files[0], files[1], files[2]}).out,
+                    HasSubstr("slow is the odd one of 3 cards."));
+    }
+    EXPECT_THAT(gpuwb({"compare", files[0], files[2]}).out,
+                AllOf(HasSubstr("slower"), Not(HasSubstr("odd"))));
+    EXPECT_THAT(gpuwb({"compare", files[0], files[1], make("third", 1)}).out,
+                AllOf(HasSubstr("No regression"), Not(HasSubstr("odd"))));
+
+    // So small a loss stands out only where many agree.
+    std::vector<std::string> twelve{"compare", make("slow", 0.78)};
+    for (int i = 0; i < 11; ++i) {
+        twelve.push_back(make("node" + std::to_string(i), 1));
+    }
+    EXPECT_THAT(gpuwb(twelve).out, HasSubstr("slow is the odd one of 12 cards."));
 }
 
 TEST_F(ManySessions, AmongTwoHundredTheVerdictStaysOnTheScreen) {

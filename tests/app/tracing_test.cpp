@@ -129,6 +129,15 @@ TEST_F(CudaTracing, WithNoCuptiOrASecondProfilerItSaysSoAndGoesOnAsAWatch) {
     }
 }
 
+TEST_F(CudaTracing, AProfilerThatTheProgramStartsLaterIsNamed) {
+    const json summary = trace({sample, "own-profiler"});
+    EXPECT_EQ(summary.at("watch").at("exit_code"), 0);
+    EXPECT_EQ(summary.at("trace").at("complete"), false);
+    ASSERT_THAT(warnings_in(summary), ElementsAre("not-traced"));
+    EXPECT_THAT(summary.at("findings").at(0).at("evidence").get<std::string>(),
+                HasSubstr("Another profiler"));
+}
+
 TEST_F(Tracing, TheProgramSeesNoTracerByEitherWayIn) {
     const Outcome alone = run_program({sample, "look-for-a-tracer"});
     ASSERT_EQ(alone.ending, "exit code 0");
@@ -171,6 +180,8 @@ TEST_F(Tracing, LaunchesThatTheDriverRefusedAreNamed) {
     const json summary = trace({sample, "refused-launches"});
     ASSERT_THAT(warnings_in(summary), ElementsAre("failed-launches"));
     EXPECT_THAT(summary.at("verdict").get<std::string>(), HasSubstr("refused 10 of"));
+    EXPECT_EQ(summary.at("trace").at("refused_launches"), 10);
+    EXPECT_THAT(summary.at("trace").at("gaps"), IsEmpty());
 }
 
 TEST_F(Tracing, AKilledTraceIsRecoveredWithItsSums) {

@@ -95,7 +95,8 @@ TEST(Plan, EveryPresetFitsEveryDeviceEvenASmallOne) {
             EXPECT_EQ(why_too_large(find_experiment(point.test)->footprint(point.params, device), device, {}),
                       std::nullopt);
         }
-        EXPECT_EQ(pairs.size(), catalogue().size() * inventory.devices.size());
+        EXPECT_FALSE(pairs.contains({"peer", "opencl:1"})) << "a CPU is no peer where there is a GPU";
+        EXPECT_EQ(pairs.size(), catalogue().size() * inventory.devices.size() - 1);
     }
 }
 
@@ -176,9 +177,8 @@ TEST(Plan, AQualifiedSettingReachesOneTest) {
 }
 
 TEST(Plan, RefusalsNameTheCauseAndTheChoices) {
-    EXPECT_EQ(
-        refusal({.tests = {"gem"}}),
-        "unknown test 'gem'; choose from latency, bandwidth, gemm, aggregation, power, interference, soak");
+    EXPECT_EQ(refusal({.tests = {"gem"}}), "unknown test 'gem'; choose from latency, bandwidth, gemm, "
+                                           "aggregation, power, interference, soak, peer");
     EXPECT_THAT(refusal({.devices = {"cuda:7"}}),
                 AllOf(HasSubstr("'cuda:7'"), HasSubstr("cuda:0 (NVIDIA"), HasSubstr("opencl:1")));
     EXPECT_EQ(refusal({.tests = {"latency"}, .settings = {"rows=1"}}),

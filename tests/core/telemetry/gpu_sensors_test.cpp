@@ -206,11 +206,13 @@ TEST_F(GpuSensors, TheLinkIsTheSlotsAndNotTheCardsInnerOne) {
     EXPECT_EQ(read_slot_link(root / "pci/slot/old", "amdgpu"), (PcieLink{3, 4}));
 
     link("sys/bus/pci/devices/0000:03:00.0", root / "pci/slot/up/down/gpu");
-    EXPECT_THAT(read_card_path(root.path(), "0000:03:00.0").hops, ElementsAre(Hop{"up", PcieLink{4, 8}}));
+    const Hop in_the_slot{.address = "up", .now = PcieLink{4, 8}, .upper_address = "slot"};
+    EXPECT_THAT(read_card_path(root.path(), "0000:03:00.0").hops, ElementsAre(in_the_slot));
     root.write("pci/slot/up/down/gpu/vendor", "0x10de"); // now the switch is the board's
     root.write("pci/slot/up/down/gpu/numa_node", "1");
     const CardPath path = read_card_path(root.path(), "0000:03:00.0");
-    EXPECT_THAT(path.hops, ElementsAre(Hop{"gpu", PcieLink{1, 1}}, Hop{"up", PcieLink{4, 8}}));
+    EXPECT_THAT(path.hops, ElementsAre(Hop{.address = "gpu", .now = PcieLink{1, 1}, .upper_address = "down"},
+                                       in_the_slot));
     EXPECT_EQ(path.numa_node, 1);
 
     add_port("alone", "0x1002", "16.0 GT/s PCIe", "16");

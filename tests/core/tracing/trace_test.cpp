@@ -1,4 +1,5 @@
 // From a tracer's records to the split of the time. The records are constructed.
+#include "core/diagnosis/diagnosis.hpp"
 #include "core/program/breakdown.hpp"
 #include "core/storage/session_file.hpp"
 #include "core/tracing/kernel_names.hpp"
@@ -11,18 +12,24 @@
 namespace gpuwb::test {
 namespace {
 
+using testing::Contains;
+using testing::ElementsAre;
+using testing::IsEmpty;
 using Kind = OperationKind;
+
+constexpr const char* pytorch_kernel = "_ZN2at6native18elementwise_kernelEv";
 
 /// One log, whose times are in milliseconds from the program's start.
 class Records : public testing::Test {
 protected:
+    static std::uint64_t ns(double ms) { return static_cast<std::uint64_t>(ms * 1e6); }
+
     void add(Kind kind, const std::string& name, double begin_ms, double end_ms) {
         const auto [entry, is_new] = numbers.try_emplace(name, numbers.size() + 1);
         if (is_new) {
             builder.add(log, {.name = entry->second, .type = trace_log::RecordType::name}, name,
                         end_ms / 1e3);
         }
-        const auto ns = [](double ms) { return static_cast<std::uint64_t>(ms * 1e6); };
         builder.add(log,
                     {.begin_ns = ns(begin_ms), .end_ns = ns(end_ms), .name = entry->second, .kind = kind}, {},
                     end_ms / 1e3);
@@ -31,6 +38,29 @@ protected:
     Breakdown finish(double end_ms) {
         builder.finish(end_ms / 1e3);
         return breakdown_of(builder.trace());
+    }
+
+    /// The warnings about the finished trace, as saved and read back.
+    std::vector<std::string> warnings() {
+        Session session;
+        session.watch = {{"./app"}, builder.trace().total().span, 0};
+        session.trace = builder.trace();
+        std::vector<std::string> ids;
+        for (const Finding& finding : diagnose(decode_session(encode_session(session), "trace")).findings) {
+            if (finding.severity == Severity::warning) {
+                ids.push_back(finding.id);
+            }
+        }
+        return ids;
+    }
+
+    /// A program that runs for `start_ms` before its 0.2 s of kernels.
+    void add_late_work(const std::string& kernel, double start_ms) {
+        add(Kind::context, "open", start_ms - 10, start_ms);
+        for (int i = 0; i < 20; ++i) {
+            add(Kind::kernel, kernel, start_ms + 10 * i, start_ms + 10 * (i + 1));
+        }
+        finish(start_ms + 200);
     }
 
     TraceBuilder builder{0, 0};
@@ -73,6 +103,72 @@ TEST_F(Records, APauseBeforeALateNewKernelIsNoStartUp) {
     const Breakdown breakdown = finish(2520);
     EXPECT_NEAR(breakdown.total.split[TimeUse::host], 2, 1e-6);
     EXPECT_NEAR(breakdown.seconds_in(TimePart::start_up), 0.01, 1e-6);
+}
+
+TEST_F(Records, AllTheTimeBeforeALoadIsCompilingThoughTheTracerInterruptsIt) {
+    add(Kind::kernel, "step", 0, 200);
+    for (const double at_ms : {300.0, 400.0}) {
+        builder.add(log,
+                    {.begin_ns = ns(at_ms), .end_ns = ns(at_ms + 1), .type = trace_log::RecordType::tracer},
+                    {}, 1);
+    }
+    add(Kind::load, "load", 500, 510);
+    add(Kind::kernel, "step", 510, 710);
+    finish(710);
+    const TimeSplit split = builder.trace().total().split; // the breakdown takes one rebuild for tuning
+    EXPECT_NEAR(split[TimeUse::rebuilding], 0.308, 1e-6);
+    EXPECT_NEAR(split[TimeUse::tracer], 0.002, 1e-6);
+    EXPECT_EQ(split[TimeUse::host], 0);
+}
+
+TEST_F(Records, TheProgramsOwnStartIsNoCompilingThoughALoadFollows) {
+    builder.add(log, {.begin_ns = ns(100), .end_ns = ns(101), .type = trace_log::RecordType::tracer}, {}, 1);
+    add(Kind::load, "load", 500, 510);
+    add(Kind::kernel, "step", 510, 710);
+    const TimeSplit split = finish(710).total.split;
+    EXPECT_NEAR(split[TimeUse::preparing], 0.499, 1e-6);
+    EXPECT_NEAR(split[TimeUse::first_use], 0.01, 1e-6);
+}
+
+TEST_F(Records, AShortFillHidesNoRebuildAndALongOneIsWorkLikeAKernel) {
+    add(Kind::kernel, "step", 0, 200);
+    add(Kind::build, "build", 200, 700);
+    add(Kind::fill, "", 700, 700.01); // the first of its kind, which the kernel is not
+    add(Kind::kernel, "step", 700.01, 900);
+    add(Kind::fill, "", 900, 1000);
+    const TimeSplit split = finish(1000).total.split;
+    EXPECT_NEAR(split[TimeUse::rebuilding], 0.5, 1e-6);
+    EXPECT_NEAR(split[TimeUse::kernels], 0.5, 1e-6);
+}
+
+TEST_F(Records, ImportingAFrameworkStarvesNoGpu) {
+    add_late_work(pytorch_kernel, 5000);
+    ASSERT_EQ(builder.trace().framework, "pytorch");
+    EXPECT_THAT(warnings(), testing::Not(Contains("gpu-starved")));
+}
+
+TEST_F(Records, ANativeProgramThatTakesAsLongAsAnImportDoesStarveIt) {
+    add_late_work("step", 5000);
+    EXPECT_THAT(warnings(), Contains("gpu-starved"));
+}
+
+TEST_F(Records, AFrameworksStartThatNoImportExplainsDoesStarveIt) {
+    add_late_work(pytorch_kernel, 30'000);
+    EXPECT_THAT(warnings(), Contains("gpu-starved"));
+}
+
+TEST_F(Records, RefusedLaunchesAreCountedAndWarnOnlyIfTheyAreMost) {
+    const auto refuse = [&] { builder.add(log, {.type = trace_log::RecordType::refused_launch}, {}, 1); };
+    add(Kind::kernel, "step", 0, 500);
+    add(Kind::kernel, "step", 500, 1000);
+    finish(1000);
+    refuse();
+    refuse();
+    EXPECT_THAT(warnings(), IsEmpty());
+    refuse();
+    EXPECT_THAT(warnings(), ElementsAre("failed-launches"));
+    EXPECT_EQ(builder.trace().refused_launches, 3);
+    EXPECT_THAT(builder.trace().gaps, IsEmpty());
 }
 
 TEST_F(Records, EachWaitAfterASmallCopyCountsEvenBeforeAnyKernel) {
@@ -127,7 +223,9 @@ TEST_F(Records, ATraceIsReadBackWholeAlsoWithASliceThatHasNoTimeYet) {
     add(Kind::launch, "launch", 1, 2);
     add(Kind::kernel, "first", 2, 5);
     add(Kind::wait, "wait", 3, 6);
+    builder.add(log, {.begin_ns = ns(5), .end_ns = ns(6), .estimated = 1}, {}, 1);
     finish(7);
+    EXPECT_EQ(builder.trace().estimated_kernels, 1);
     for (const ProgramTrace& trace : {builder.trace(), ProgramTrace{.slices = {{.span = {0, 0}}}}}) {
         Session session;
         session.watch = {{"./app"}, {0, 1}, 0};

@@ -366,8 +366,11 @@ TEST(Comparison, OverlaysCurvesWithAColourAndALimitForEachDevice) {
     ASSERT_EQ(chart.series.size(), 2);
     EXPECT_EQ(chart.series[1].label, "H200 CUDA");
     EXPECT_NE(chart.series[0].device, chart.series[1].device);
-    EXPECT_THAT(chart.limits, ElementsAre(Limit{3352e9, "memory bus on H100 CUDA"},
-                                          Limit{4814e9, "memory bus on H200 CUDA"}));
+    EXPECT_THAT(
+        std::vector<Limit>(chart.limits.begin(), chart.limits.end()),
+        ElementsAre(Limit{3352e9, "memory bus on H100 CUDA"}, Limit{4814e9, "memory bus on H200 CUDA"}));
+    EXPECT_EQ(chart.limits.at(0).device, chart.series[0].device);
+    EXPECT_EQ(chart.limits.at(1).device, chart.series[1].device);
 
     EXPECT_FALSE(chart.y.log);
     EXPECT_TRUE(make_chart(compared({h100, one(device_read("opencl:1"), 2e10)}), bandwidth, view).y.log);
