@@ -42,7 +42,7 @@ _gpuwb() {
         run:-d | run:--device | check:-d | check:--device | bug-report:-d | bug-report:--device)
             candidates=$("$program" devices | grep -oE '^  [a-z]+:[0-9]+' | tr -d ' ')
             ;;
-        *:--host) candidates=$(compgen -A hostname) ;;
+        *:--host | fleet:--login) candidates=$(compgen -A hostname) ;;
         *:-o | *:--output) return 0 ;;
         run:* | compare:--test) candidates=$("$program" tests | sed -n 's/^\([a-z-]*\):.*/\1/p') ;;
         *) return 0 ;;
