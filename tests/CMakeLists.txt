@@ -48,8 +48,8 @@ if(GPUWB_OCLGRIND AND NOT GPUWB_SANITIZE)
 endif()
 
 gpuwb_tests(core_tests core
-    USES fake_nvml_state gpuwb_fuzz gpuwb_measure gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_tracing gpuwb_views
-        gpuwb_worker GTest::gmock_main)
+    USES fake_nvml_state gpuwb_fleet gpuwb_fuzz gpuwb_measure gpuwb_reports gpuwb_storage gpuwb_telemetry gpuwb_tracing
+        gpuwb_views gpuwb_worker GTest::gmock_main)
 target_compile_definitions(core_tests PRIVATE GPUWB_JSONSCHEMA="${GPUWB_JSONSCHEMA}")
 find_path(GPUWB_NVML_INCLUDE_DIR nvml.h PATHS /usr/local/cuda/include)
 if(GPUWB_NVML_INCLUDE_DIR)

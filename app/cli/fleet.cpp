@@ -8,7 +8,6 @@
 #include "core/fleet/trend_text.hpp"
 #include "core/model/errors.hpp"
 #include "core/model/text.hpp"
-#include "core/system/files.hpp"
 #include "core/system/terminal.hpp"
 
 #include <fmt/core.h>
@@ -36,11 +35,7 @@ FleetOrder order_of(const Options& options, const FleetOptions& measuring) {
                      .folder = options.output.value_or(""),
                      .report = tell};
     for (const std::string& file : measuring.hosts_files) {
-        const std::vector<std::string> hosts = hosts_in(read_file(file, mib));
-        if (hosts.empty()) {
-            throw InputError(file + " names no host");
-        }
-        order.choice.hosts += "\n" + join(hosts, "\n");
+        order.choice.hosts += "\n" + join(hosts_in_file(file), "\n");
     }
     order.most_at_once = measuring.jobs.value_or(order.most_at_once);
     if (!measuring.time_limit.empty()) {

@@ -18,6 +18,13 @@ using namespace std::chrono_literals;
 
 /// A machine that has not started by then gives its turn to one that has had none, and waits at the end.
 constexpr double first_turn_s = 10;
+/// sshd drops new connections while more than ten are logging in, so those to one login host are spread out.
+constexpr double between_logins_s = 0.15;
+
+bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
+    return std::ranges::any_of(phrases,
+                               [&](auto phrase) { return text.find(phrase) != std::string_view::npos; });
+}
 
 struct Turn {
     FleetMachine machine;
@@ -36,7 +43,11 @@ public:
     [[nodiscard]] const Turn& turn() const { return turn_; }
     [[nodiscard]] bool is_done() const { return done_; }
     /// Once it is done.
-    [[nodiscard]] bool wants_another_turn() const { return ending_ == Ending::gave_way && !outcome_.session; }
+    [[nodiscard]] bool wants_another_turn() const {
+        const bool was_dropped = ending_ == Ending::by_itself && !outcome_.session && !turn_.is_second &&
+                                 mentions(unreached_, {"Connection closed by", "Connection reset by"});
+        return ending_ == Ending::gave_way || was_dropped;
+    }
 
     /// Ends it if its time is up.
     void supervise(double limit_s, bool others_wait, bool stopped) {
@@ -85,8 +96,8 @@ private:
                               const Supervisor::Emit& emit, const std::stop_token& stop) {
             try {
                 supervisor.run({.devices = order.devices, .check = true}, emit, stop);
-            } catch (const Unreachable&) {
-                unreachable_ = true;
+            } catch (const Unreachable& error) {
+                unreached_ = error.reason.what();
                 throw;
             }
         };
@@ -110,14 +121,20 @@ private:
                     fmt::format("Its check took over {:g} s, and was stopped", limit_s)};
         }
         if (ending_ == Ending::out_of_time) {
-            return {name, turn_.machine.remote.host.empty() ? Absence::queued : Absence::timed_out,
+            const bool is_queued = turn_.machine.remote.host.empty() && !waiting_for_.empty();
+            return {name, is_queued ? Absence::queued : Absence::timed_out,
                     fmt::format("It did not start within {:g} s, and was withdrawn{}", limit_s,
                                 waiting_for_.empty() ? "" : " while " + waiting_for_)};
         }
         if (ending_ != Ending::by_itself) {
             return {name, Absence::not_measured, "It was stopped before its check was done"};
         }
-        return {name, unreachable_ ? Absence::down : Absence::not_measured,
+        if (!turn_.machine.remote.label.empty() && mentions(unreached_, {"ended before gpuwb answered"})) {
+            return {name, Absence::not_measured, unreached_}; // the remedy is for a launcher of the user's
+        }
+        // One that refuses the login or lacks gpuwb is up.
+        const bool is_down = mentions(unreached_, {"ssh cannot reach", "gave no answer", "was lost"});
+        return {name, is_down ? Absence::down : Absence::not_measured,
                 failure_.empty() ? "Its check measured no card" : failure_};
     }
 
@@ -131,7 +148,7 @@ private:
     std::vector<CardDigest> cards_;
     std::string waiting_for_;
     std::string failure_;
-    bool unreachable_ = false;
+    std::string unreached_; ///< Why gpuwb never answered, without the remedy.
 
     std::atomic<bool> started_ = false;
     std::atomic<bool> done_ = false;
@@ -166,14 +183,21 @@ FleetOutcome check_fleet(const FleetOrder& order, const std::stop_token& stop) {
     FleetOutcome outcome{.digests = {.absent = std::move(machines.absent)}};
     const double limit_s = order.choice.time_limit_s;
     std::list<Attempt> attempts;
+    Stopwatch since_begin;
+    const auto may_begin = [&] {
+        return !waiting.empty() && attempts.size() < order.most_at_once && !stop.stop_requested() &&
+               (order.choice.login.empty() || since_begin.seconds() >= between_logins_s);
+    };
     for (std::size_t done = 0; !attempts.empty() || (!waiting.empty() && !stop.stop_requested());
          std::this_thread::sleep_for(20ms)) {
-        for (; !waiting.empty() && attempts.size() < order.most_at_once && !stop.stop_requested();
-             waiting.pop_front()) {
+        for (; may_begin(); waiting.pop_front()) {
             attempts.emplace_back(std::move(waiting.front()), order);
+            since_begin = Stopwatch();
         }
+        const bool others_wait =
+            attempts.size() >= order.most_at_once && !waiting.empty() && !waiting.front().is_second;
         attempts.remove_if([&](Attempt& attempt) {
-            attempt.supervise(limit_s, !waiting.empty() && !waiting.front().is_second, stop.stop_requested());
+            attempt.supervise(limit_s, others_wait, stop.stop_requested());
             if (!attempt.is_done()) {
                 return false;
             }

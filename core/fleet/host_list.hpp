@@ -10,4 +10,8 @@ namespace gpuwb {
 /// headings such as "[gpus]" are passed over. Throws InputError.
 std::vector<std::string> hosts_in(std::string text);
 
+/// The same, but a file of several lines must have one host or range on each, so that no title or second
+/// column is taken for hosts. Errors name the line.
+std::vector<std::string> hosts_in_file(const std::string& file);
+
 } // namespace gpuwb

@@ -94,9 +94,12 @@ std::map<std::string, Node> nodes_in(const std::vector<std::string>& lines) {
         }
         const bool is_default = std::erase(parts[2], '*') > 0;
         if (is_default || !nodes.contains(parts[0])) {
-            nodes[parts[0]] = {parts[0],          parts[1],
-                               parts[2],          std::max<std::uint64_t>(1, number_in(parts[3])),
-                               gpus_in(parts[4]), parts[5]};
+            nodes[parts[0]] = {.name = parts[0],
+                               .state = parts[1],
+                               .partition = parts[2],
+                               .cpus = std::max<std::uint64_t>(1, number_in(parts[3])),
+                               .gpus = gpus_in(parts[4]),
+                               .reason = printable(join(std::vector(parts.begin() + 5, parts.end()), " | "))};
         }
     }
     return nodes;
@@ -107,6 +110,16 @@ bool is_out_of_service(const std::string& state) {
     return state.ends_with('*') ||
            std::ranges::any_of(std::array{"down", "drain", "fail", "inval", "future", "maint", "unknown"},
                                [&](const char* start) { return state.starts_with(start); });
+}
+
+/// As the launcher must get it: through a login host, a shell reads it first.
+std::string program_on_node(const FleetChoice& choice) {
+    const std::string& program = choice.program;
+    if (choice.login.empty()) {
+        return program;
+    }
+    return program.starts_with("~/") ? "~/" + shell_words({program.substr(2)})
+                                     : shell_words({program.empty() ? "gpuwb" : program});
 }
 
 Remote remote_for(const Node& node, const FleetChoice& choice) {
@@ -126,8 +139,9 @@ Remote remote_for(const Node& node, const FleetChoice& choice) {
         words.push_back(fmt::format("--gres=gpu:{}", node.gpus));
     }
     words.insert(words.end(), options.begin(), options.end());
+    words.emplace_back("env"); // whose exit code, unlike srun's own, tells that gpuwb is missing
     return {.via = shell_words(on_login_host(choice, words)),
-            .program = choice.program.empty() && !choice.login.empty() ? "gpuwb" : choice.program,
+            .program = program_on_node(choice),
             .label = "Slurm's node " + node.name};
 }
 
