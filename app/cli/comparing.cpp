@@ -27,6 +27,12 @@ void add_table(Page& page, const Table& table) {
 
 std::string comparison_text(const Comparison& comparison) {
     Page page;
+    // At both ends, since a terminal shows the last lines and a pager the first.
+    const std::string odd = odd_one_among(comparison);
+    if (!odd.empty()) {
+        page.paragraph("", odd);
+        page.line();
+    }
     for (const Pairing& pairing : comparison.pairings) {
         std::vector<const Contrast*> points;
         std::vector<const Contrast*> headlines;
@@ -49,7 +55,7 @@ std::string comparison_text(const Comparison& comparison) {
         page.line();
     }
     page.paragraph("", verdict(comparison));
-    if (const std::string odd = odd_one_among(comparison); !odd.empty()) {
+    if (!odd.empty()) {
         page.line();
         page.paragraph("", odd + " gpuwb fleet with the same files says more.");
     }

@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
             QMetaObject::invokeMethod(QApplication::instance(), [] { QApplication::exit(130); });
         });
         Workbench workbench;
-        if (files.size() == 1) {
+        if (files.size() == 1 && !QFileInfo(files.front()).isDir()) {
             workbench.open(files.takeFirst()); // it is read while the window is being made
         }
         gpuwb::ui::MainWindow window(workbench);

@@ -203,8 +203,14 @@ std::vector<Table> narrow_tables(const Session& session, const Diagnosis& diagno
 }
 
 Table view_table(const Session& session, const Experiment& experiment, const View& view) {
-    return view.kind == ViewKind::pcie_tree ? pcie_tree(session.devices)
-                                            : calls_table(session, experiment.id);
+    if (view.kind != ViewKind::pcie_tree) {
+        return calls_table(session, experiment.id);
+    }
+    Table tree = pcie_tree(session.devices);
+    if (tree.rows.empty()) {
+        tree.rows.emplace_back(tree.columns.size()).front().text = "No device here has a PCIe address.";
+    }
+    return tree;
 }
 
 Table calls_table(const Session& session, const std::string& test) {

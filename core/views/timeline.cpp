@@ -125,6 +125,10 @@ std::vector<Band> load_bands(const Session& session) {
     return bands;
 }
 
+Span span_of(const Result& result) {
+    return result.measurement ? result.measurement->span : Span{};
+}
+
 std::vector<Band> test_bands(const Session& session) {
     std::vector<Band> bands;
     if (session.kind() == SessionKind::watch) {
@@ -135,19 +139,20 @@ std::vector<Band> test_bands(const Session& session) {
             return bands.back().span.end_s <= rerun.begin_s && rerun.begin_s <= span.begin_s;
         });
     };
+    // A second attempt stands in its first's place, though it was made later.
+    std::vector<std::reference_wrapper<const Result>> in_time;
+    std::ranges::copy_if(session.results, std::back_inserter(in_time),
+                         [](const Result& result) { return result.measurement.has_value(); });
+    std::ranges::stable_sort(in_time, {}, [](const Result& result) { return span_of(result).begin_s; });
     const Point* previous = nullptr;
-    for (const Result& result : session.results) {
-        if (!result.measurement) {
-            continue;
-        }
+    for (const Result& result : in_time) {
+        const Span span = span_of(result);
         if (previous == nullptr || previous->test != result.point.test ||
-            previous->device != result.point.device ||
-            result.measurement->span.begin_s < bands.back().span.end_s ||
-            starts_rerun(result.measurement->span)) {
-            bands.push_back(
-                {result.measurement->span, result.point.test, device_number(session, result.point.device)});
+            previous->device != result.point.device || span.begin_s < bands.back().span.end_s ||
+            starts_rerun(span)) {
+            bands.push_back({span, result.point.test, device_number(session, result.point.device)});
         }
-        bands.back().span.end_s = result.measurement->span.end_s;
+        bands.back().span.end_s = span.end_s;
         previous = &result.point;
     }
     return bands;

@@ -65,10 +65,12 @@ TEST_F(SoundAndSick, TheFaultLeadsTheFindingsAndPassedChecksAreFolded) {
     EXPECT_THAT(window.text_in("findings"), HasSubstr(window.workbench().diagnosis().passed.at(0).id));
 }
 
-TEST_F(SoundAndSick, TheirComparisonAndItsFirstSlideGiveBothVerdicts) {
+TEST_F(SoundAndSick, TheirComparisonAndItsFirstSlidesGiveBothVerdicts) {
     window.drop({scratch / "sound.gpuwb", scratch / "sick.gpuwb"});
     window.wait_for_text("compare", "FAULTY");
     window.click("present");
+    EXPECT_THAT(window.text_in("answer"), HasSubstr("H100 CUDA (sick) is faulty"));
+    window.press(Qt::Key_Right);
     EXPECT_THAT(window.text_in("presenter"),
                 AllOf(HasSubstr("FAULTY\nH100 CUDA (sick)"), HasSubstr("HEALTHY\nH100 CUDA (sound)")));
 }

@@ -5,7 +5,7 @@
 #include "tests/ui/window_driver.hpp"
 #include "ui/plots/chart_plot.hpp"
 
-#include <QTest>
+#include <QListWidget>
 
 namespace gpuwb::test {
 namespace {
@@ -13,10 +13,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-
-void press(const WindowDriver& window, Qt::Key key) {
-    QTest::keyClick(&window.find("presenter"), key);
-}
 
 /// Uploads that end after 1, 2 and 3 s, the last at 50 GB/s, with readings all along.
 Session three_uploads() {
@@ -41,42 +37,17 @@ TEST(Presenter, ASlideHasAQuestionAPlotAndTheResultAndTheKeysTurnIt) {
     EXPECT_THAT(window.text_in("presenter"), AllOf(HasSubstr("healthy?"), HasSubstr("UNKNOWN")));
     EXPECT_EQ(window.text_in("answer"), account_of(window.session(), diagnose(window.session())));
 
-    press(window, Qt::Key_Right);
-    press(window, Qt::Key_Right); // there is no third
+    window.press(Qt::Key_Right);
+    window.press(Qt::Key_Right); // there is no third
     EXPECT_THAT(window.text_in("presenter"), Not(HasSubstr("UNKNOWN")));
     EXPECT_EQ(window.text_in("question"), "How fast does data reach the device?");
     EXPECT_THAT(window.text_in("answer"), AllOf(HasSubstr("Upload is 50.0 GB/s"), HasSubstr("512 MiB")));
     EXPECT_EQ(window.find<ui::ChartPlot>("slide-plot").chart().series.at(0).points.size(), 3);
 
-    press(window, Qt::Key_Left);
+    window.press(Qt::Key_Left);
     EXPECT_THAT(window.text_in("presenter"), HasSubstr("UNKNOWN"));
-    press(window, Qt::Key_Escape);
+    window.press(Qt::Key_Escape);
     EXPECT_FALSE(window.shows("presenter"));
-}
-
-TEST(Presenter, EverySlideOfAnExampleAndOfTheirComparisonIsComplete) {
-    WindowDriver window;
-    const auto page_through = [&] {
-        window.click("present");
-        std::set<std::string> questions;
-        // The last key leaves the last slide where it is.
-        for (; questions.insert(window.text_in("question")).second; press(window, Qt::Key_Space)) {
-            EXPECT_THAT(window.text_in("question"), testing::EndsWith("?"));
-            EXPECT_THAT(window.text_in("answer"), testing::ContainsRegex("[0-9].*\\.$"));
-            EXPECT_TRUE(!window.shows("slide-plot") ||
-                        !window.find<ui::ChartPlot>("slide-plot").chart().series.empty());
-        }
-        press(window, Qt::Key_Escape);
-        return questions.size();
-    };
-    WindowDriver::wait_until([&] { return window.shows("example"); });
-    window.click("example");
-    window.wait_until_idle();
-    EXPECT_GE(page_through(), 6);
-
-    window.choose_entry("compare-with", "H200");
-    window.wait_for_text("compare", "What differs");
-    EXPECT_GE(page_through(), 6);
 }
 
 TEST(Replay, GivesEachPointAndReadingAtItsTime) {
@@ -130,7 +101,7 @@ TEST(Replay, IsMarkedAndLeavesNothingBehind) {
     window.click("present");
     EXPECT_EQ(window.text_in("slide-badge"), "Replay");
     window.wait_for_text("answer", "GB/s");
-    press(window, Qt::Key_Escape);
+    window.press(Qt::Key_Escape);
 
     window.click("stop");
     EXPECT_TRUE(window.session() == opened);
@@ -138,25 +109,33 @@ TEST(Replay, IsMarkedAndLeavesNothingBehind) {
     EXPECT_EQ(list_history().size(), kept);
 }
 
-TEST(Examples, SayWhenAndHowTheyWereRecordedAndNameNobody) {
-    const std::vector<ui::Example> examples = ui::list_examples();
-    EXPECT_EQ(examples.size(), 3);
-    for (const ui::Example& example : examples) {
-        const Session session = ui::read_session(example.path);
-        SCOPED_TRACE(session.title);
-        EXPECT_EQ(example.title.toStdString(), session.title);
-        EXPECT_THAT(session.title, HasSubstr(session.started.substr(0, 10)));
-        EXPECT_THAT(session.notes, HasSubstr("gpuwb run "));
-        EXPECT_GT(session.count(Status::ok), 40);
-        EXPECT_EQ(session.failures(), 0);
-        EXPECT_EQ(session.host.name, "");
-        const std::string text = encode_session(session);
-        EXPECT_THAT(text, Not(HasSubstr(R"("uuid":")")));
-        for (const HostSample& sample : session.telemetry.host) {
-            EXPECT_THAT(sample.programs,
-                        testing::Each(testing::Field(&ProgramLoad::name, testing::StartsWith("program "))));
-        }
+TEST(Deck, ThePresenterChoosesAndOrdersSlidesGivesATitleAndExportsThem) {
+    const Scratch scratch;
+    WindowDriver window;
+    window.show_demo();
+    window.trigger("choose-slides");
+    auto& slides = window.find<QListWidget>("slide-list");
+    const std::string opening = slides.item(0)->text().toStdString();
+    const std::string second = slides.item(1)->text().toStdString();
+    for (int row = 3; row < slides.count(); ++row) {
+        slides.item(row)->setCheckState(Qt::Unchecked);
     }
+    window.click("slide-down");
+    window.type_into("deck-title", "<b>Our</b> next cards");
+    window.screenshot("slides-dialog");
+    window.click("export-slides");
+    window.type_path(scratch / "deck.pdf");
+    const std::string pages = run_program({"pdftotext", scratch / "deck.pdf", "-"}).out;
+    EXPECT_THAT(pages, AllOf(HasSubstr("1 / 3"), HasSubstr("3 / 3")));
+    EXPECT_THAT(pages, AllOf(testing::StartsWith("<b>Our</b> next cards"), HasSubstr(opening),
+                             Not(HasSubstr("Esc"))));
+    EXPECT_LT(pages.find(second), pages.find(opening));
+
+    window.click("accept");
+    EXPECT_EQ(window.text_in("slide-title"), "<b>Our</b> next cards");
+    EXPECT_EQ(window.text_in("question"), second);
+    window.press(Qt::Key_End);
+    EXPECT_THAT(window.text_in("presenter"), HasSubstr("3 / 3"));
 }
 
 } // namespace

@@ -249,8 +249,8 @@ TEST(History, ListsEachRunAndOffersOneThatWasCutOff) {
     auto& table = window.find<QTableView>();
     WindowDriver::wait_until([&] { return table.model()->rowCount() == rows; });
     EXPECT_THAT(cell_of(window, 0, 3), HasSubstr(measured.label_of(measured.results.at(0).point.device)));
-    EXPECT_EQ(cell_of(window, 0, 5), verdict(measured, diagnose(measured)));
-    EXPECT_THAT(cell_of(window, rows - 1, 5), HasSubstr("Recovered"));
+    EXPECT_EQ(cell_of(window, 0, 6), verdict(measured, diagnose(measured)));
+    EXPECT_THAT(cell_of(window, rows - 1, 6), HasSubstr("Recovered"));
 
     EXPECT_EQ(cell_of(window, 0, 0), "Unknown"); // two launches say little of a card
 

@@ -2,6 +2,7 @@
 
 #include "ui/style/drawing_queue.hpp"
 
+#include <QApplication>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
@@ -104,6 +105,28 @@ void WindowDriver::drop(const std::vector<std::string>& paths) {
     wait_until_idle();
 }
 
+void WindowDriver::choose_example(const QString& words) const {
+    for (QAction* action : window_.findChild<QMenu*>("examples")->actions()) {
+        if (action->text().contains(words)) {
+            action->trigger();
+            wait_until_idle();
+            return;
+        }
+    }
+    throw std::runtime_error("no example is named " + words.toStdString());
+}
+
+void WindowDriver::press(Qt::Key key) const {
+    QTest::keyClick(&find("presenter"), key);
+}
+
+void WindowDriver::show_demo() const {
+    wait_until([this] { return shows("demo"); });
+    click("demo");
+    wait_for_text("compare", "H200");
+    wait_until_idle();
+}
+
 void WindowDriver::start_short_run() const {
     go_to("Latency");
     if (!shows("size")) {
@@ -162,7 +185,9 @@ void WindowDriver::wait_for_text(const QString& name, const std::string& words) 
 void WindowDriver::screenshot(const QString& name) {
     if (const QString folder = qEnvironmentVariable("GPUWB_SCREENSHOTS"); !folder.isEmpty()) {
         QTest::qWait(30); // for layouts to settle
-        window_.grab().save(folder + "/" + name + ".png");
+        QWidget* front = QApplication::activeModalWidget();
+        front = front != nullptr ? front : shows("presenter") ? &find("presenter") : &window_;
+        front->grab().save(folder + "/" + name + ".png");
     }
 }
 

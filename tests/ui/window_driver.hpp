@@ -42,6 +42,12 @@ public:
     /// Types the path into the file dialog that is open.
     void type_path(const std::string& path) const;
     void drop(const std::vector<std::string>& paths);
+    /// Likewise in the File menu's examples, and waits until it is open.
+    void choose_example(const QString& words) const;
+    /// Presses a key on the slide that is presented.
+    void press(Qt::Key key) const;
+    /// Compares the H100 and H200 examples, from the welcome page.
+    void show_demo() const;
     /// Measures two small points of `latency` on the chosen devices, and does not wait for them.
     void start_short_run() const;
     [[nodiscard]] const ui::MainWindow& window() const { return window_; }
@@ -51,7 +57,9 @@ public:
     void wait_until_idle() const;
     void wait_for_text(const QString& name, const std::string& words) const;
 
-    /// Saves NAME.png in the folder that GPUWB_SCREENSHOTS names, if it is set.
+    void resize(const QSize& size) { window_.resize(size); }
+    /// Of the dialog or slide in front, or else the window. Saves NAME.png in the folder that
+    /// GPUWB_SCREENSHOTS names, if it is set.
     void screenshot(const QString& name);
 
 private:

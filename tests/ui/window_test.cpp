@@ -111,7 +111,7 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     window.type_into("size", "4k,64k,1M,4M");
     window.click("run-test");
     window.wait_until_idle();
-    EXPECT_EQ(window.session().count(Status::ok), window.session().results.size());
+    EXPECT_GT(window.session().count(Status::ok), stopped.count(Status::ok));
     EXPECT_GT(points_plotted(window), 0);
 
     // The run that was replaced unsaved is not lost.
@@ -119,6 +119,30 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     window.click("back");
     window.wait_until_idle();
     EXPECT_TRUE(window.session() == stopped);
+}
+
+TEST(Window, RunningOneTestAddsToTheSessionOnScreen) {
+    WindowDriver window;
+    window.switch_off_devices(is_not_cpu);
+    window.start_short_run();
+    window.wait_until_idle();
+    const Session first = window.session();
+    ASSERT_EQ(first.count(Status::ok), 2);
+
+    window.go_to("Bandwidth");
+    window.click("parameters");
+    window.click("read");
+    window.type_into("size", "1M");
+    window.click("run-test");
+    window.wait_until_idle();
+    EXPECT_EQ(window.session().count(Status::ok), 3);
+    EXPECT_TRUE(window.session().results.at(0) == first.results.at(0));
+    window.go_to("Latency");
+    EXPECT_EQ(points_plotted(window), 2);
+
+    window.click("run-test"); // the same points again replace themselves
+    window.wait_until_idle();
+    EXPECT_EQ(window.session().results.size(), 3);
 }
 
 TEST(Window, TheFormChecksInputAndGivesTheCommand) {

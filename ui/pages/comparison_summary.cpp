@@ -1,5 +1,6 @@
 #include "ui/pages/comparison_summary.hpp"
 
+#include "core/fleet/fleet_text.hpp"
 #include "core/views/comparison_text.hpp"
 #include "core/views/comparison_views.hpp"
 #include "core/views/verdicts.hpp"
@@ -64,6 +65,9 @@ private:
         }
         if (const std::vector<Health> verdicts = verdicts_of(compared.comparison->sides); !verdicts.empty()) {
             column.addWidget(small_health_banners(verdicts, 1, 2));
+        }
+        if (const std::string odd = odd_one_among(*compared.comparison); !odd.empty()) {
+            column.insertWidget(0, make_label(qt(odd), "strong"));
         }
         column.addWidget(differences_card(differences_table(*compared.comparison)));
         QFrame* card = make_card();

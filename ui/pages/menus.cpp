@@ -1,5 +1,6 @@
 #include "ui/pages/menus.hpp"
 
+#include "ui/models/examples.hpp"
 #include "ui/pages/body.hpp"
 #include "ui/pages/dialogs.hpp"
 #include "ui/pages/export_menu.hpp"
@@ -66,11 +67,22 @@ void Menus::make_file_menu(RunBar& bar) {
     QMenu* recent = menu.addMenu("Open &recent");
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent(*recent); });
+    QMenu* examples = menu.addMenu("Open an e&xample");
+    examples->setObjectName("examples");
+    enable_while(*examples->menuAction(), can_open);
+    examples->addAction("The demo: H100 or H200, and why?", this,
+                        [this] { body_->compare(demo_examples()); });
+    for (const Example& example : list_examples()) {
+        examples->addAction(button_text(example.title), this,
+                            [this, path = example.path] { body_->open({path}); });
+    }
+    examples->addAction("A fleet with one slow machine (constructed)", this,
+                        [this] { body_->open(fleet_examples()); });
     QAction* back = add(
         menu, "&Back to the previous session", "back", QKeySequence::Back,
         [this] { workbench_->open(QString(workbench_->previous_file())); },
         [this] { return workbench_->idle() && !workbench_->previous_file().isEmpty(); });
-    back->setIconText("Previous session");
+    back->setIconText("Back");
     menu.addSeparator();
     QAction* save = add(menu, "&Save…", "save", QKeySequence::Save, ask_to_save, is_whole);
     add(

@@ -38,6 +38,7 @@ PointFacts facts(const Result& /*result*/) {
 View view_of(const char* title, LoadKind load, const std::string& what) {
     return {
         .title = title,
+        .question = "How much does " + std::string(label_of(load)) + " load slow it down?",
         .caption =
             "Time per operation beside " + what +
             ", divided by the time without it. The thin line is the 95% interval. Where that includes 1×, "

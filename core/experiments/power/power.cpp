@@ -31,9 +31,10 @@ std::optional<Limit> power_limit(const Session& session, const DeviceInfo& devic
                  Resource::power};
 }
 
-View over_time(const char* title, Phase phase, const char* metric_id, const char* caption,
-               LimitOf limit = nullptr) {
+View over_time(const char* title, const char* question, Phase phase, const char* metric_id,
+               const char* caption, LimitOf limit = nullptr) {
     return {.title = title,
+            .question = question,
             .caption = caption,
             .kind = ViewKind::timeline,
             .subject = {.metrics = {metric_id}, .filter = {key::phase.is(phase)}, .limit = limit}};
@@ -90,6 +91,7 @@ Experiment experiment() {
                     {metric::efficiency, "Work per joule", Unit::flop_per_joule, Better::higher}},
         .views =
             {{.title = "After idle",
+              .question = "What does a launch cost after the card has idled?",
               .caption = "One launch after each idle gap. The spinning line rises as the driver's code goes "
                          "cold and the "
                          "device sleeps. The asleep line is higher by the time that the host takes to wake.",
@@ -97,20 +99,21 @@ Experiment experiment() {
                           .filter = {key::phase.is(Phase::idle)},
                           .x = {key::gap_ms.name}},
               .log_y = true},
-             over_time("Ramp", Phase::ramp, metric::clock,
+             over_time("Ramp", "How soon does the clock rise under load?", Phase::ramp, metric::clock,
                        "The core clock as a light load starts on an idle card. A flat line means that it "
                        "was already up."),
-             over_time("Sustained", Phase::sustained, metric::throughput,
+             over_time("Sustained", "Does the speed hold under a steady load?", Phase::sustained,
+                       metric::throughput,
                        "A matrix product without a break. An early drop is the power cap, and a slow "
                        "decline is heat."),
-             over_time("Clock", Phase::sustained, metric::clock,
+             over_time("Clock", "Which clock does the card hold under load?", Phase::sustained, metric::clock,
                        "The core clock under that load. Zeros switch fewer transistors, and so keep a "
                        "higher clock under the same cap.",
                        clock_limit),
-             over_time("Power", Phase::sustained, metric::power,
+             over_time("Power", "How much power does it draw under load?", Phase::sustained, metric::power,
                        "The card's power under that load, from when the sensor has caught up.", power_limit),
              over_time(
-                 "Per joule", Phase::sustained, metric::efficiency,
+                 "Per joule", "How much work does a joule do?", Phase::sustained, metric::efficiency,
                  "Arithmetic per joule that the whole card draws. The power sensor lags by a few windows.")},
         .headlines = {{"Launch after idle",
                        {.metrics = {metric::round_trip},

@@ -202,6 +202,15 @@ TEST(Tables, TakeResultsThatThisReleaseWouldNotMake) {
     EXPECT_THAT(headlines(session, diagnose(session)), IsEmpty());
 }
 
+TEST(Timelines, ASecondAttemptGetsABandOfItsOwnThatCoversNoOtherTest) {
+    Session session = three_points_on("cuda:0");
+    add_result(session, planned("latency", "cuda:0", {}), 1e-5, "round_trip", Unit::seconds);
+    measurement_of(session, 1).span = {9, 10};
+    EXPECT_THAT(make_timeline(session, {}).tests,
+                ElementsAre(Field(&Band::span, Span{0, 3}), Field(&Band::span, Span{3, 4}),
+                            Field(&Band::span, Span{9, 10})));
+}
+
 TEST(Timelines, HaveALanePerSensorReadAndABandPerFinding) {
     Session session = full_session();
     for (GpuSample& sample : session.telemetry.gpu) {
