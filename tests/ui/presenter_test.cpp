@@ -126,7 +126,7 @@ TEST(Deck, ThePresenterChoosesAndOrdersSlidesGivesATitleAndExportsThem) {
     window.click("export-slides");
     window.type_path(scratch / "deck.pdf");
     const std::string pages = run_program({"pdftotext", scratch / "deck.pdf", "-"}).out;
-    EXPECT_THAT(pages, AllOf(HasSubstr("1 / 3"), HasSubstr("3 / 3")));
+    EXPECT_THAT(pages, AllOf(HasSubstr("1/3"), HasSubstr("3/3")));
     EXPECT_THAT(pages, AllOf(testing::StartsWith("<b>Our</b> next cards"), HasSubstr(opening),
                              Not(HasSubstr("Esc"))));
     EXPECT_LT(pages.find(second), pages.find(opening));
