@@ -144,7 +144,8 @@ def peak_memory_mb(*command: str | Path) -> float:
         while running.poll() is None:
             children = Path(f"/proc/{running.pid}/task").glob("*/children")
             with contextlib.suppress(OSError):
-                for process in [str(running.pid), *(pid for file in children for pid in file.read_text().split())]:
+                workers = [pid for file in children for pid in file.read_text().split()]
+                for process in [str(running.pid), *workers]:
                     peaks[process] = max(peaks.get(process, 0), peak_of(process))
             time.sleep(0.02)
         (printed,) = (int(line) for line in running.communicate()[1].splitlines() if line.isdigit())

@@ -3,12 +3,14 @@
 #include "core/diagnosis/comparison.hpp"
 #include "core/experiments/catalogue.hpp"
 #include "core/model/averages.hpp"
+#include "core/model/lists.hpp"
 #include "core/views/selection.hpp"
 
 #include <cmath>
 #include <filesystem>
 #include <map>
 #include <set>
+#include <span>
 
 namespace gpuwb {
 namespace {
@@ -26,6 +28,15 @@ double least_change_of(const Observation& seen) {
                                   : std::max(allowance_of(seen), least_effect);
 }
 
+std::string start_of_part(const Session& session, const Result& result) {
+    std::string started = session.started;
+    for (const Rerun& rerun : session.reruns) {
+        started =
+            result.measurement && rerun.begin_s <= result.measurement->span.begin_s ? rerun.started : started;
+    }
+    return started;
+}
+
 HeadlineFigure figure_of(const Session& session, const Headline& headline, const Observation& seen) {
     const Result& result = *seen.result;
     const Summary& summary = seen.metric->summary;
@@ -34,6 +45,7 @@ HeadlineFigure figure_of(const Session& session, const Headline& headline, const
     return {.title = headline.title,
             .point = seen.device->api + ", " + parameters_text(result.point),
             .method_id = method_id_of(seen),
+            .measured = start_of_part(session, result),
             .unit = seen.metric->unit,
             .higher_is_better = higher_is_better,
             .shows_worst = headline.worst,
@@ -72,7 +84,11 @@ void add_trouble(CardDigest& card, const Session& session, const Diagnosis& diag
     }
     for (const Result& result : session.results) {
         const DeviceInfo* device = find_device(session.devices, result.point.device);
-        if (device == nullptr || device->card != card.card || result.status == Status::ok) {
+        if (device == nullptr || device->card != card.card) {
+            continue;
+        }
+        add_once(card.tests, result.point.test);
+        if (result.status == Status::ok) {
             continue;
         }
         if (result.status == Status::cancelled || cause_of(result).kind == CauseKind::link_lost) {
@@ -105,6 +121,19 @@ void add_circumstances(CardDigest& card, const Session& session) {
         card.hardware = device->uuid.value_or(device->pci_address.value_or(device->id));
         card.compute_units = static_cast<double>(device->compute_units);
     }
+}
+
+bool has_trouble(const CardDigest& run) {
+    return run.health == HealthState::faulty || !run.failure.empty();
+}
+
+bool clears(const CardDigest& later, const CardDigest& troubled) {
+    const bool repeats_its_tests =
+        !later.cut_short && std::ranges::all_of(troubled.tests, [&](const std::string& test) {
+            return std::ranges::count(later.tests, test) > 0;
+        });
+    return !has_trouble(later) && later.first_started >= troubled.first_started &&
+           (later.health == HealthState::healthy || repeats_its_tests);
 }
 
 double merit_of(const std::vector<Reading>& readings) {
@@ -167,19 +196,39 @@ std::vector<CardDigest> digest_of(const Session& session, const std::string& fil
         CardDigest card{.file = file,
                         .host = session.host.name,
                         .started = session.reruns.empty() ? session.started : session.reruns.back().started,
+                        .first_started = session.started,
                         .card = health.card,
                         .hardware = health.card,
                         .model = health.name,
                         .health = health.state,
                         .health_reason = health.reason,
-                        .health_action = health.action,
-                        .continues_a_run = !session.reruns.empty()};
+                        .health_action = health.action};
         add_circumstances(card, session);
         add_trouble(card, session, diagnosis);
         add_figures(card, session, diagnosis);
         cards.push_back(std::move(card));
     }
     return cards;
+}
+
+void keep_standing_trouble(std::vector<CardDigest>& runs) {
+    CardDigest& latest = runs.back();
+    for (std::size_t i = runs.size() - 1; i-- > 0 && !has_trouble(latest);) {
+        const CardDigest& earlier = runs[i];
+        if (!has_trouble(earlier) ||
+            std::ranges::any_of(std::span(runs).subspan(i + 1),
+                                [&](const CardDigest& later) { return clears(later, earlier); })) {
+            continue;
+        }
+        const std::string when = earlier.started.substr(0, 10) + ", and no later run has tested that again";
+        latest.failure = earlier.failure.empty() ? "" : earlier.failure + ", on " + when;
+        if (earlier.health == HealthState::faulty) {
+            latest.health = earlier.health;
+            latest.health_reason = earlier.health_reason + " That was on " + when + ".";
+            latest.health_action = earlier.health_action;
+            latest.fault_cost = earlier.fault_cost;
+        }
+    }
 }
 
 std::vector<LikeReadings> like_readings(const std::vector<const CardDigest*>& cards) {

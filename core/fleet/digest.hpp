@@ -17,6 +17,7 @@ struct HeadlineFigure {
     std::string title; ///< The headline's.
     std::string point; ///< The API and every parameter: "CUDA, upload, pinned, 512 MiB".
     std::string method_id;
+    std::string measured; ///< When the run, rerun or added test that gave it started.
     Unit unit = Unit::seconds;
     bool higher_is_better = false;
     bool shows_worst = false; ///< The headline is its worst point, and not its best.
@@ -41,7 +42,9 @@ struct HeadlineFigure {
 struct CardDigest {
     std::string file;
     std::string host;
-    std::string started;
+    std::string started; ///< Of its last rerun or added test, if it has one.
+    std::string first_started;
+    std::vector<std::string> tests;
     std::string card;     ///< Its id in that session.
     std::string hardware; ///< Its UUID, or else its PCI address or its id.
     std::string model;
@@ -51,7 +54,6 @@ struct CardDigest {
     double fault_cost = 0; ///< The share of its speed that its worst fault costs; 1 for wrong results.
     std::string failure;   ///< Why the driver failed at a point, if it did.
     bool cut_short = false;
-    bool continues_a_run = false; ///< By a rerun or an added test, so it repeats some of that run's figures.
 
     std::string driver;
     std::string system;
@@ -72,6 +74,10 @@ struct CardDigest {
 
 /// One for each card that has a verdict; none for a watch.
 std::vector<CardDigest> digest_of(const Session& session, const std::string& file);
+
+/// Gives the last of a card's runs, which are the oldest first, a fault or a failure of an earlier one that
+/// no later run has cleared: by a healthy verdict, or by passing the same tests.
+void keep_standing_trouble(std::vector<CardDigest>& runs);
 
 /// A figure, and the card that gave it.
 struct Reading {

@@ -20,6 +20,7 @@ void fields(Io& io, HeadlineFigure& figure) {
     io("title", figure.title);
     io("point", figure.point);
     io("method_id", figure.method_id);
+    io("measured", figure.measured);
     io("unit", figure.unit);
     io.if_any("higher_is_better", figure.higher_is_better);
     io.if_any("shows_worst", figure.shows_worst);
@@ -46,7 +47,8 @@ void fields(Io& io, CardDigest& card) {
     io("fault_cost", card.fault_cost);
     io("failure", card.failure);
     io("cut_short", card.cut_short);
-    io.if_any("continues_a_run", card.continues_a_run);
+    io("first_started", card.first_started);
+    io("tests", card.tests);
     io("driver", card.driver);
     io("system", card.system);
     io("host_cpu", card.host_cpu);
@@ -162,13 +164,14 @@ std::vector<FileDigest> files_of(const std::vector<std::string>& paths, std::vec
             continue;
         }
         bool any = false;
-        for (const auto& entry : fs::directory_iterator(path, error)) {
-            if (entry.path().extension() == ".gpuwb") {
-                named.insert(entry.path().string());
+        for (fs::recursive_directory_iterator entry(path, error); entry != fs::end(entry);
+             entry.increment(error)) {
+            if (entry->path().extension() == ".gpuwb") {
+                named.insert(entry->path().string());
                 any = true;
             }
         }
-        if (!any) {
+        if (!any || error) {
             unread.push_back({path, error ? fmt::format("cannot read {}: {}", path, error.message())
                                           : fmt::format("the folder {} has no .gpuwb file", path)});
         }

@@ -18,44 +18,50 @@ double deviations_to_stand_out(std::size_t cards) {
     return 5 + 20 / static_cast<double>(cards);
 }
 
-/// A later run may have been of some tests only.
-void add_missing_headlines(CardDigest& latest, const CardDigest& earlier) {
-    std::set<std::string> titles;
-    for (const HeadlineFigure& figure : latest.figures) {
-        titles.insert(figure.title);
+/// The last of a card's runs, which are the oldest first, with the newest figures of each headline. A later
+/// run may have been of some tests only, or have added a test to an old session.
+CardDigest present_state(std::vector<CardDigest> runs) {
+    keep_standing_trouble(runs);
+    std::map<std::string, std::pair<std::string, const CardDigest*>> newest;
+    for (const CardDigest& run : runs) {
+        for (const HeadlineFigure& figure : run.figures) {
+            if (auto& source = newest[figure.title]; figure.measured >= source.first) {
+                source = {figure.measured, &run};
+            }
+        }
     }
-    std::ranges::copy_if(earlier.figures, std::back_inserter(latest.figures),
-                         [&](const HeadlineFigure& figure) { return !titles.contains(figure.title); });
+    CardDigest present = runs.back();
+    present.figures.clear();
+    for (const CardDigest& run : runs) {
+        std::ranges::copy_if(
+            run.figures, std::back_inserter(present.figures),
+            [&](const HeadlineFigure& figure) { return newest[figure.title].second == &run; });
+    }
+    return present;
 }
 
-/// Keeps each card's latest run, unless that would leave no two cards of one model.
+/// Keeps one digest of each card, unless that would leave no two cards of one model.
 void keep_latest_runs(std::vector<CardDigest>& cards, Fleet& fleet) {
-    std::ranges::sort(cards, std::greater{},
+    std::ranges::sort(cards, {},
                       [](const CardDigest& card) { return std::tie(card.started, card.file, card.card); });
-    std::set<std::string> identities;
+    std::map<std::string, std::vector<CardDigest>> by_card;
     std::map<std::string, std::size_t> by_model;
-    std::vector<bool> is_latest;
     for (const CardDigest& card : cards) {
-        is_latest.push_back(card.host.empty() || identities.insert(card.identity()).second);
-        by_model[card.model] += is_latest.back() ? 1 : 0;
+        std::vector<CardDigest>& runs =
+            by_card[card.host.empty() ? "\n" + card.file + "\n" + card.card : card.identity()];
+        by_model[card.model] += runs.empty() ? 1 : 0;
+        runs.push_back(card);
     }
-    const auto earlier = static_cast<std::size_t>(std::count(is_latest.begin(), is_latest.end(), false));
+    const std::size_t earlier = cards.size() - by_card.size();
     if (std::ranges::all_of(by_model, [](const auto& model) { return model.second < 2; })) {
         fleet.runs_as_rows = earlier > 0;
         return;
     }
     fleet.earlier_runs = earlier;
-    std::vector<CardDigest> latest;
-    std::map<std::string, std::size_t> places;
-    for (std::size_t i = 0; i < cards.size(); ++i) {
-        if (is_latest[i]) {
-            places[cards[i].identity()] = latest.size();
-            latest.push_back(std::move(cards[i]));
-        } else {
-            add_missing_headlines(latest[places.at(cards[i].identity())], cards[i]);
-        }
+    cards.clear();
+    for (auto& [identity, runs] : by_card) {
+        cards.push_back(present_state(std::move(runs)));
     }
-    cards = std::move(latest);
 }
 
 /// What the undisturbed cards give at one point, in logarithms of speed.
@@ -246,7 +252,8 @@ FleetState Fleet::state() const {
     const bool any_compared =
         std::ranges::any_of(rows, [](const FleetRow& row) { return row.state > RowState::alone; });
     // If many are fast, it is the median that is in doubt.
-    const bool many_fast = 4 * std::ranges::count(rows, RowState::fast, &FleetRow::state) >= std::ssize(rows);
+    const auto fast = std::ranges::count(rows, RowState::fast, &FleetRow::state);
+    const bool many_fast = (fast >= 3 ? 20 : 4) * fast >= std::ssize(rows);
     return any_compared && !many_fast && std::ranges::all_of(rows, &FleetRow::is_judged)
                ? FleetState::alike
                : FleetState::not_judged;

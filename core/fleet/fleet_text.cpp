@@ -119,7 +119,7 @@ std::vector<std::string> sentences_of(const FleetRow& row, const CardDigest& car
                         ? "With under five cards that may be chance, so measure it again."
                         : "Its samples are too scattered to be sure, so measure it again."};
         }
-        return {"Its run was cut short or has few of the figures, so measure it again."};
+        return {"Its run was cut short or has few of the figures, so run gpuwb check on it."};
     default:
         return {};
     }

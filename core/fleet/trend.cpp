@@ -178,13 +178,14 @@ void look_for_a_noisy_decline(TrendSeries& series, const std::vector<double>& sp
 }
 
 TrendSeries series_of(const std::vector<Reading>& readings, const std::vector<CardDigest>& runs) {
-    TrendSeries series{*readings.back().figure};
+    TrendSeries series;
     QuietRuns quiet;
     for (const Reading& reading : readings) {
-        if (reading.card->continues_a_run &&
-            std::ranges::count(series.points, reading.figure->median, &TrendPoint::median) > 0) {
-            continue; // one measurement must not confirm itself
+        if (reading.figure->measured != reading.card->started &&
+            reading.figure->measured <= series.latest.measured) {
+            continue; // carried over from an earlier run, so it neither confirms itself nor is the latest
         }
+        series.latest = *reading.figure;
         const auto run = static_cast<std::size_t>(reading.card - runs.data());
         series.points.push_back({run, reading.figure->median, reading.figure->disturbed});
         if (!reading.figure->disturbed) {
@@ -205,6 +206,7 @@ TrendSeries series_of(const std::vector<Reading>& readings, const std::vector<Ca
 
 CardTrend trend_of(std::vector<CardDigest> runs) {
     std::ranges::sort(runs, {}, [](const CardDigest& run) { return std::tie(run.started, run.file); });
+    keep_standing_trouble(runs);
     CardTrend trend{.label = runs.back().host.empty()
                                  ? runs.back().model + " (anonymous sessions, taken for one machine's)"
                                  : runs.back().host + ": " + runs.back().model};

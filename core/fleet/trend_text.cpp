@@ -99,9 +99,8 @@ std::string date_of(const CardDigest& run) {
 std::string verdict(const CardTrend& trend) {
     const CardDigest& latest = trend.runs.back();
     const std::string trouble = latest.health == HealthState::faulty ? "It is faulty. " + latest.health_reason
-                                : latest.failure.empty()
-                                    ? ""
-                                    : fmt::format("A point of its latest run failed: {}.", latest.failure);
+                                : latest.failure.empty()             ? ""
+                                                         : fmt::format("A point failed: {}.", latest.failure);
     if (trouble.empty()) {
         return verdict_on_figures(trend);
     }

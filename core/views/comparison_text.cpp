@@ -121,7 +121,7 @@ std::string caveats(const Comparison& comparison, const Pairing& pairing) {
         const bool like = same_model(comparison.sides[pairing.baseline], comparison.sides[pairing.other]);
         text += fmt::format(" {} {} measured by different methods on the two sides, so {}.",
                             counted(count, "point"), count == 1 ? "was" : "were",
-                            like ? "there is no ratio" : "the ratio is not the hardware's alone");
+                            like ? "there is no ratio" : "those ratios are not the hardware's alone");
     }
     if (comparison.sides[pairing.baseline].session->request.sensors_off ||
         comparison.sides[pairing.other].session->request.sensors_off) {

@@ -31,15 +31,9 @@ public:
                                     })),
           contrast_(headline_in(*pairing_, headline.title)), baseline_(&comparison.sides[pairing_->baseline]),
           other_(&comparison.sides[pairing_->other]) {
-        for (const Contrast& point : pairing_->points) {
-            if (!contrast_->other_points && point.series == contrast_->series &&
-                point.metric == contrast_->metric && point.judgement.speed && !place_of(point).empty()) {
-                series_.push_back(&point);
-            }
+        if (!contrast_->other_points) {
+            series_ = best_at_each_size();
         }
-        std::ranges::stable_sort(series_, {}, [&](const Contrast* point) {
-            return x_of(result_of(*baseline_, point->baseline).point, headline.subject);
-        });
     }
 
     [[nodiscard]] StoryPart part() const {
@@ -53,6 +47,39 @@ public:
 private:
     [[nodiscard]] std::string place_of(const Contrast& point) const {
         return x_text(result_of(*baseline_, point.baseline).point, *experiment_, headline_->subject);
+    }
+
+    /// Of the points that could stand for the headline, since one variant need not be the best at every size.
+    [[nodiscard]] std::vector<const Contrast*> best_at_each_size() const {
+        Subject subject = headline_->subject;
+        subject.pick = Pick::all;
+        const std::vector<std::size_t> eligible = select(*baseline_->session, *experiment_, subject);
+        const auto merit = [&](const Contrast* point) {
+            const Result& result = result_of(*baseline_, point->baseline);
+            return direction_of(result, *result.metric(point->metric)) * (headline_->worst ? -1 : 1) *
+                   std::log(point->baseline.value_or(Entry{}).value.value_or(1) *
+                            point->other.value_or(Entry{}).value.value_or(1));
+        };
+        std::vector<const Contrast*> points;
+        for (const Contrast& point : pairing_->points) {
+            if (point.metric != contrast_->metric || !point.judgement.speed ||
+                std::ranges::count(eligible, point.baseline.value_or(Entry{}).result) == 0 ||
+                place_of(point).empty() ||
+                (place_of(point) == place_of(*contrast_) && point.series != contrast_->series)) {
+                continue;
+            }
+            const auto rival = std::ranges::find(points, place_of(point),
+                                                 [&](const Contrast* each) { return place_of(*each); });
+            if (rival == points.end()) {
+                points.push_back(&point);
+            } else if (merit(&point) > merit(*rival)) {
+                *rival = &point;
+            }
+        }
+        std::ranges::stable_sort(points, {}, [&](const Contrast* point) {
+            return x_of(result_of(*baseline_, point->baseline).point, subject);
+        });
+        return points;
     }
 
     /// The point of the series at which the side that leads does so the least.
@@ -139,9 +166,10 @@ private:
         if (2 * fed > own.value.value_or(0)) {
             return {};
         }
-        return fmt::format(" If the data comes from the host, the link is the limit: about {}{}.",
-                           format_quantity(fed, contrast_->unit),
-                           upload->judgement.change == Change::same ? " on both" : " on " + other_->label);
+        return fmt::format(" If the data comes from the host, the link is the limit: about {} on {}{}.",
+                           format_quantity(fed, contrast_->unit), other_->label,
+                           upload->judgement.change == Change::same ? ", and much the same on the other"
+                                                                    : "");
     }
 
     /// The headline's own, the weakest, and as many others as there is room for.
@@ -187,6 +215,11 @@ private:
     [[nodiscard]] Chart chart() const {
         Chart chart{.kind = ViewKind::bars,
                     .y = {.label = experiment_->metric(contrast_->metric)->label, .unit = contrast_->unit}};
+        if (std::ranges::any_of(series_,
+                                [&](const Contrast* point) { return point->series != contrast_->series; })) {
+            chart.y.label +=
+                headline_->worst ? " of the worst variant at each size" : " of the best variant at each size";
+        }
         double place = 0;
         for (const Contrast* point : plotted()) {
             add_bar(chart, *baseline_, *point, true, place++);
@@ -219,7 +252,7 @@ private:
     const Contrast* contrast_;
     const Side* baseline_;
     const Side* other_;
-    std::vector<const Contrast*> series_; ///< The points that differ from the headline's only in their size.
+    std::vector<const Contrast*> series_; ///< The headline at each size.
 };
 
 } // namespace

@@ -135,6 +135,55 @@ TEST_F(ManySessions, ALaterRunOfOtherTestsClearsNoCard) {
     EXPECT_THAT(gpuwb({"fleet", scratch / "runs"}).out, StartsWith("slow is the odd one of 6 cards."));
 }
 
+TEST_F(ManySessions, AWrongResultStandsUntilItsTestHasPassed) {
+    make_usual(5);
+    const std::string file = make("wrong", 1, 1);
+    Session wrong = load_session(file);
+    wrong.results.front().status = Status::wrong_result;
+    wrong.results.front().measurement.reset();
+    save_session(wrong, file);
+    const Session uploads = recording;
+    recording.results.clear();
+    add_result(recording, planned("latency", "cuda:0", {}), 1e-5, "round_trip", Unit::seconds);
+    make("wrong", 1, 2);
+    const Outcome outcome = gpuwb({"fleet", scratch / "runs"});
+    EXPECT_EQ(outcome.ending, "exit code 1");
+    EXPECT_THAT(outcome.out, AllOf(StartsWith("wrong is the odd one"), HasSubstr("2026-03-01")));
+    EXPECT_THAT(gpuwb({"trend", scratch / "runs"}).out, HasSubstr("It is faulty"));
+
+    recording = uploads;
+    make("wrong", 1, 3);
+    EXPECT_EQ(gpuwb({"fleet", scratch / "runs"}).ending, "exit code 0");
+}
+
+TEST_F(ManySessions, ATestAddedToAnOldSessionMakesItsOtherFiguresNoNewer) {
+    make_usual(5);
+    Session old = load_session(make("lab", 1, 1));
+    for (int day = 2; day <= 7; ++day) {
+        make("lab", day < 5 ? 1 : 0.7, day);
+    }
+    old.reruns.push_back({.started = "2026-03-09T08:00:00Z", .begin_s = old.duration_s});
+    save_session(old, scratch / "runs/added.gpuwb");
+    EXPECT_THAT(gpuwb({"fleet", scratch / "runs"}).out, StartsWith("lab is the odd one of 6 cards."));
+    EXPECT_EQ(upload_trend().at("state"), "worse");
+    EXPECT_EQ(upload_trend().at("points").size(), 7);
+}
+
+TEST_F(ManySessions, FoldersWithinTheFolderAreRead) {
+    make_usual(5);
+    std::filesystem::create_directory(scratch / "runs/rack 1");
+    std::filesystem::rename(make("slow", 0.6), scratch / "runs/rack 1/slow.gpuwb");
+    EXPECT_THAT(gpuwb({"fleet", scratch / "runs"}).out, StartsWith("slow is the odd one of 6 cards."));
+}
+
+TEST_F(ManySessions, AFewFastCardsAmongManyGiveNoAllClear) {
+    make_usual(3);
+    for (int i = 0; i < 17; ++i) {
+        make("slow" + std::to_string(i), 0.7);
+    }
+    EXPECT_EQ(gpuwb({"fleet", scratch / "runs"}).ending, "exit code 3");
+}
+
 TEST_F(ManySessions, ASmallFleetOrASlowMajorityGivesNoAllClear) {
     make_usual(3);
     make("slow0", 0.8);

@@ -5,6 +5,7 @@
 #include "ui/models/examples.hpp"
 #include "ui/plots/chart_plot.hpp"
 
+#include <QPushButton>
 #include <QTableView>
 
 namespace gpuwb::test {
@@ -89,6 +90,7 @@ TEST(History, FiltersNamesAndDeletesRuns) {
 
     table.selectRow(0);
     window.click("delete-runs");
+    EXPECT_FALSE(window.find<QPushButton>("accept").isDefault());
     EXPECT_TRUE(std::filesystem::exists(file)); // until that is confirmed
     window.click("accept");
     WindowDriver::wait_until([&] { return table.model()->rowCount() == 0; });

@@ -158,7 +158,11 @@ void ask_to_confirm(QWidget* parent, const QString& verb, const QString& questio
     auto* form = new QFormLayout(dialog);
     form->addRow(make_label(question, "strong"));
     QObject::connect(dialog, &QDialog::accepted, parent, act);
-    finish(*dialog, *form, "", verb);
+    QPushButton* accept = finish(*dialog, *form, "", verb);
+    accept->setAutoDefault(false);
+    QPushButton* cancel = dialog->findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Cancel);
+    cancel->setDefault(true);
+    cancel->setFocus();
 }
 
 void show_help(QWidget* parent) {

@@ -81,10 +81,17 @@ TEST_F(H100OrH200, WhatIsTheSameHasItsReason) {
 
 TEST_F(H100OrH200, TheBestCaseIsNotAllThatIsQuotedOrDrawn) {
     const StoryPart& group_by = story.at(2);
-    EXPECT_THAT(group_by.answer, AllOf(HasSubstr("at 16 groups; at 256 groups they are level."),
-                                       HasSubstr("the link is the limit: about 6.12 G rows/s on both")));
+    EXPECT_THAT(group_by.answer,
+                AllOf(HasSubstr("at 16 groups; at 256 groups they are level."),
+                      HasSubstr("the link is the limit: about 6.12 G rows/s on H200 CUDA, and much")));
     EXPECT_THAT(group_by.chart.x.ticks, AllOf(Contains(testing::Pair(testing::_, "16 groups, H200 CUDA")),
                                               Contains(testing::Pair(testing::_, "256 groups, H200 CUDA"))));
+}
+
+TEST_F(H100OrH200, EachSizeIsDrawnAtItsBestVariant) {
+    const Chart& chart = story.at(2).chart;
+    EXPECT_THAT(chart.y.label, HasSubstr("best variant"));
+    EXPECT_NEAR(chart.series.at(0).points.back().y, 46.8e9, 0.1e9); // the best at 16 groups gives 15.8e9 here
 }
 
 TEST_F(H100OrH200, NoCachesFigurePressesTheMemorysFlatAndEveryBarHasItsLabel) {
