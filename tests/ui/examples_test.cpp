@@ -143,7 +143,7 @@ TEST(Examples, FillEveryPageAndTheirOwnSlides) {
     for (const auto& [size, scheme] : screens()) {
         Tour tour(size, scheme);
         WindowDriver& window = tour.window();
-        tour.open("every view");
+        tour.open("seven tests");
         for (const Experiment& experiment : catalogue()) {
             if (experiment.id != "peer") {
                 tour.look_at_views(experiment);
