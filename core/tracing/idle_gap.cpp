@@ -32,6 +32,10 @@ bool IdleGap::Facts::is_mostly_allocation() const {
            (*this)[Activity::own_code] + (*this)[Activity::launch_call] + (*this)[Activity::wait_call];
 }
 
+bool IdleGap::Facts::has_pause() const {
+    return (*this)[Activity::own_code] >= least_pause_s * (only_copies ? most_copies : 1);
+}
+
 TimeUse IdleGap::Facts::use_of(Activity activity) const {
     const TimeUse building = first_launch ? TimeUse::first_use : TimeUse::rebuilding;
     const TimeUse allocating = early_launch ? TimeUse::first_use : TimeUse::allocating;
@@ -52,9 +56,10 @@ TimeUse IdleGap::Facts::use_of(Activity activity) const {
         if (first_launch && (!under_way || (*this)[Activity::build] > 0)) {
             return TimeUse::preparing;
         }
-        return (*this)[Activity::own_code] >= least_pause_s * (only_copies ? most_copies : 1) ? TimeUse::host
-               : is_mostly_allocation()                                                       ? allocating
-                                        : TimeUse::launching;
+        if (has_pause()) {
+            return TimeUse::host;
+        }
+        return is_mostly_allocation() ? allocating : TimeUse::launching;
     case Activity::copy_call:
         if (has_large_copy()) {
             return TimeUse::staging;

@@ -53,6 +53,7 @@ private:
         [[nodiscard]] bool has_large_copy() const;
         /// Freeing waits for the GPU, and so also exposes the launch that follows.
         [[nodiscard]] bool is_mostly_allocation() const;
+        [[nodiscard]] bool has_pause() const;
         [[nodiscard]] TimeUse use_of(Activity activity) const;
     };
 
