@@ -26,7 +26,9 @@ TEST(Examples, SayHowTheyWereRecordedOrConstructedAndNameNobody) {
         EXPECT_EQ(example.title.toStdString(), session.title);
         const bool constructed = session.notes.starts_with("No such machine was measured.");
         EXPECT_THAT(session.title, HasSubstr(constructed ? "(constructed)" : session.started.substr(0, 10)));
-        EXPECT_THAT(session.notes, HasSubstr("gpuwb "));
+        EXPECT_THAT(session.notes, HasSubstr(constructed     ? "gpuwb check "
+                                             : session.trace ? "gpuwb trace "
+                                                             : "gpuwb run "));
         EXPECT_EQ(session.failures(), 0);
         EXPECT_EQ(session.host.name, "");
         EXPECT_THAT(encode_session(session), Not(HasSubstr(R"("uuid":")")));
@@ -41,6 +43,13 @@ TEST(Examples, SayHowTheyWereRecordedOrConstructedAndNameNobody) {
     }
     EXPECT_EQ(tests.size(), catalogue().size());
     EXPECT_EQ(traces, 1);
+}
+
+TEST(Examples, OfQuickRunsAreWhole) {
+    for (const QString name : {"h100", "h200", "cpu"}) {
+        EXPECT_GT(ui::read_session(":/examples/" + name + ".gpuwb").count(Status::ok), 40)
+            << name.toStdString();
+    }
 }
 
 /// At one size, in one scheme.
@@ -100,7 +109,10 @@ public:
 private:
     void expect_whole_slide() const {
         SCOPED_TRACE(window_.text_in("question"));
-        EXPECT_THAT(window_.text_in("answer"), testing::EndsWith("."));
+        EXPECT_THAT(window_.text_in("question"), testing::EndsWith("?"));
+        // A table holds its slide's figures.
+        EXPECT_THAT(window_.text_in("answer"),
+                    testing::ContainsRegex(window_.shows("slide-table") ? "\\.$" : "[0-9].*\\.$"));
         const auto& answer = window_.find<QLabel>("answer");
         EXPECT_GE(answer.height(), answer.heightForWidth(answer.width()));
         EXPECT_LT(answer.geometry().bottom(), size_.height());
@@ -137,6 +149,18 @@ TEST(Examples, TheDemoOpensWithItsQuestionEndsWithAConclusionAndEverySlideIsWhol
         EXPECT_THAT(questions.front(), testing::ContainsRegex("H100.* or H200.*, and why\\?"));
         EXPECT_THAT(questions.back(), HasSubstr("suits which work?"));
     }
+}
+
+TEST(Examples, OneCanBePresentedAndThenComparedWithAnother) {
+    Tour tour({1280, 720}, ui::Scheme::light);
+    WindowDriver& window = tour.window();
+    WindowDriver::wait_until([&] { return window.shows("example"); });
+    window.click("example");
+    window.wait_until_idle();
+    EXPECT_GE(tour.look_at_slides("first").size(), 6);
+    window.choose_entry("compare-with", "H200");
+    window.wait_for_text("compare", "What differs");
+    EXPECT_GE(tour.look_at_slides("both").size(), 6);
 }
 
 TEST(Examples, FillEveryPageAndTheirOwnSlides) {

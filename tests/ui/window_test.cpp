@@ -112,6 +112,9 @@ TEST(Window, StopKeepsTheFinishedPointsAndRunWorksAgain) {
     window.click("run-test");
     window.wait_until_idle();
     EXPECT_GT(window.session().count(Status::ok), stopped.count(Status::ok));
+    const auto carried = std::ssize(stopped.results) - std::ssize(window.session().reruns.at(0).replaced);
+    EXPECT_THAT(std::vector(window.session().results.begin() + carried, window.session().results.end()),
+                testing::Each(testing::Field(&Result::status, Status::ok)));
     EXPECT_GT(points_plotted(window), 0);
 
     // The run that was replaced unsaved is not lost.
