@@ -123,16 +123,12 @@ void add_circumstances(CardDigest& card, const Session& session) {
     }
 }
 
-bool has_trouble(const CardDigest& run) {
-    return run.health == HealthState::faulty || !run.failure.empty();
-}
-
 bool clears(const CardDigest& later, const CardDigest& troubled) {
     const bool repeats_its_tests =
         !later.cut_short && std::ranges::all_of(troubled.tests, [&](const std::string& test) {
             return std::ranges::count(later.tests, test) > 0;
         });
-    return !has_trouble(later) && later.first_started >= troubled.first_started &&
+    return !later.has_trouble() && later.first_started >= troubled.first_started &&
            (later.health == HealthState::healthy || repeats_its_tests);
 }
 
@@ -186,6 +182,10 @@ std::string CardDigest::machine_name() const {
     return host.empty() ? std::filesystem::path(file).stem().string() : host;
 }
 
+std::string date_of(const CardDigest& run) {
+    return run.started.substr(0, run.started.find('T'));
+}
+
 std::vector<CardDigest> digest_of(const Session& session, const std::string& file) {
     if (session.kind() != SessionKind::run) {
         return {};
@@ -213,14 +213,14 @@ std::vector<CardDigest> digest_of(const Session& session, const std::string& fil
 
 void keep_standing_trouble(std::vector<CardDigest>& runs) {
     CardDigest& latest = runs.back();
-    for (std::size_t i = runs.size() - 1; i-- > 0 && !has_trouble(latest);) {
+    for (std::size_t i = runs.size() - 1; i-- > 0 && !latest.has_trouble();) {
         const CardDigest& earlier = runs[i];
-        if (!has_trouble(earlier) ||
+        if (!earlier.has_trouble() ||
             std::ranges::any_of(std::span(runs).subspan(i + 1),
                                 [&](const CardDigest& later) { return clears(later, earlier); })) {
             continue;
         }
-        const std::string when = earlier.started.substr(0, 10) + ", and no later run has tested that again";
+        const std::string when = date_of(earlier) + ", and no later run has tested that again";
         latest.failure = earlier.failure.empty() ? "" : earlier.failure + ", on " + when;
         if (earlier.health == HealthState::faulty) {
             latest.health = earlier.health;

@@ -66,11 +66,15 @@ struct CardDigest {
 
     std::vector<HeadlineFigure> figures;
 
+    [[nodiscard]] bool has_trouble() const { return health == HealthState::faulty || !failure.empty(); }
     /// The host's, or for a session without one its file's.
     [[nodiscard]] std::string machine_name() const;
     /// The same in every run of this card in this machine.
     [[nodiscard]] std::string identity() const { return host + "\n" + model + "\n" + hardware; }
 };
+
+/// "2026-12-25", in UTC.
+std::string date_of(const CardDigest& run);
 
 /// One for each card that has a verdict; none for a watch.
 std::vector<CardDigest> digest_of(const Session& session, const std::string& file);

@@ -29,7 +29,7 @@ struct Digests {
     std::vector<AbsentMachine> absent;
 };
 
-/// A folder stands for the .gpuwb files in it, and a file that is named twice is read once. After a stop,
+/// A folder stands for the .gpuwb files under it, and a file that is named twice is read once. After a stop,
 /// the remaining files are unread.
 Digests read_digests(const std::vector<std::string>& paths, const std::stop_token& stop = {});
 

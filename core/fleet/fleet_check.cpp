@@ -166,9 +166,7 @@ std::deque<Turn> turns_of(const std::vector<FleetMachine>& machines, const std::
     for (const FleetMachine& machine : machines) {
         Turn& turn = turns.emplace_back(Turn{machine});
         if (!folder.empty()) {
-            turn.output =
-                folder / (free_file_name(machine.name.empty() ? machine.remote.name() : machine.name, taken) +
-                          ".gpuwb");
+            turn.output = folder / (free_file_name(machine.name_or_launcher(), taken) + ".gpuwb");
             check_output(*turn.output);
         }
     }
@@ -212,8 +210,8 @@ FleetOutcome check_fleet(const FleetOrder& order, const std::stop_token& stop) {
     }
     for (const Turn& turn : waiting) {
         const FleetMachine& machine = turn.machine;
-        outcome.digests.absent.push_back({machine.name.empty() ? machine.remote.name() : machine.name,
-                                          Absence::not_measured, "The run was stopped before its turn"});
+        outcome.digests.absent.push_back(
+            {machine.name_or_launcher(), Absence::not_measured, "The run was stopped before its turn"});
     }
     return outcome;
 }

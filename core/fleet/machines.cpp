@@ -112,16 +112,6 @@ bool is_out_of_service(const std::string& state) {
                                [&](const char* start) { return state.starts_with(start); });
 }
 
-/// As the launcher must get it: through a login host, a shell reads it first.
-std::string program_on_node(const FleetChoice& choice) {
-    const std::string& program = choice.program;
-    if (choice.login.empty()) {
-        return program;
-    }
-    return program.starts_with("~/") ? "~/" + shell_words({program.substr(2)})
-                                     : shell_words({program.empty() ? "gpuwb" : program});
-}
-
 Remote remote_for(const Node& node, const FleetChoice& choice) {
     const std::vector<std::string> options = split_command(choice.srun_options);
     std::vector<std::string> words{"srun",
@@ -141,7 +131,7 @@ Remote remote_for(const Node& node, const FleetChoice& choice) {
     words.insert(words.end(), options.begin(), options.end());
     words.emplace_back("env"); // whose exit code, unlike srun's own, tells that gpuwb is missing
     return {.via = shell_words(on_login_host(choice, words)),
-            .program = program_on_node(choice),
+            .program = choice.login.empty() ? choice.program : program_for_login_shell(choice.program),
             .label = "Slurm's node " + node.name};
 }
 

@@ -27,6 +27,8 @@ struct FleetChoice {
 struct FleetMachine {
     std::string name; ///< Empty if only the machine itself can tell.
     Remote remote;
+
+    [[nodiscard]] const std::string& name_or_launcher() const { return name.empty() ? remote.name() : name; }
 };
 
 struct FleetMachines {

@@ -72,8 +72,7 @@ void write_card(JsonWriter out, const CardTrend& trend) {
     out("name", latest.host);
     out("card", latest.card);
     out("model", latest.model);
-    const bool is_faulty = latest.health == HealthState::faulty || !latest.failure.empty();
-    out("state", std::string(is_faulty ? "faulty" : name_of(trend.state)));
+    out("state", std::string(latest.has_trouble() ? "faulty" : name_of(trend.state)));
     out("verdict", verdict(trend));
     JsonWriter runs = out.array("runs");
     for (std::size_t i = 0; i < trend.runs.size(); ++i) {
@@ -91,10 +90,6 @@ void write_card(JsonWriter out, const CardTrend& trend) {
 }
 
 } // namespace
-
-std::string date_of(const CardDigest& run) {
-    return run.started.substr(0, run.started.find('T'));
-}
 
 std::string verdict(const CardTrend& trend) {
     const CardDigest& latest = trend.runs.back();

@@ -5,9 +5,6 @@
 // Trends in words, and as JSON. Dates are UTC.
 namespace gpuwb {
 
-/// "2026-12-25".
-std::string date_of(const CardDigest& run);
-
 /// Whether the card is getting worse, and in what. It does not repeat the card's label.
 std::string verdict(const CardTrend& trend);
 

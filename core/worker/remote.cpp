@@ -12,11 +12,6 @@
 namespace gpuwb {
 namespace {
 
-/// As the host's shell must read it.
-std::string quoted_program(const std::string& program) {
-    return program.starts_with("~/") ? "~/" + shell_words({program.substr(2)}) : shell_words({program});
-}
-
 /// A host does not tell its command that ssh has gone, and srun reads no input while it is queued. So a shell
 /// there passes the input on, and ends srun when that ends, which withdraws the job.
 void tie_srun_to_ssh(std::vector<std::string>& words) {
@@ -36,6 +31,11 @@ void tie_srun_to_ssh(std::vector<std::string>& words) {
 }
 
 } // namespace
+
+std::string program_for_login_shell(const std::string& program) {
+    return program.starts_with("~/") ? "~/" + shell_words({program.substr(2)})
+                                     : shell_words({program.empty() ? "gpuwb" : program});
+}
 
 std::vector<std::string> ssh_to(const std::string& host) {
     // ssh puts the name into the shell commands of ProxyCommand and Match exec.
@@ -69,7 +69,7 @@ std::vector<std::string> Remote::command() const {
     }
     if (!host.empty()) {
         std::vector<std::string> words = ssh_to(host);
-        words.push_back(quoted_program(program.empty() ? "gpuwb" : program) + " worker");
+        words.push_back(program_for_login_shell(program) + " worker");
         return words;
     }
     std::vector<std::string> words = split_command(via);

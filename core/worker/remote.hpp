@@ -24,6 +24,9 @@ struct Remote {
     bool operator==(const Remote&) const = default;
 };
 
+/// Remote's `program`, quoted for the shell of a host. A leading ~/ is left for that shell to expand.
+std::string program_for_login_shell(const std::string& program);
+
 /// The words that run a command on the host, and never ask for anything. Throws InputError.
 std::vector<std::string> ssh_to(const std::string& host);
 

@@ -52,6 +52,13 @@ TEST(FleetPage, OneSlowNodeAmongTwelveOrTwoHundredIsTheFirstThingSeen) {
     }
 }
 
+TEST(FleetPage, TheFileMenusExampleSaysThatItIsConstructed) {
+    WindowDriver window;
+    window.choose_example("A fleet");
+    window.wait_for_text("fleet-verdict", "node07");
+    EXPECT_THAT(window.text_in("fleet"), HasSubstr("constructed"));
+}
+
 TEST(FleetPage, AComparisonOfAFewNamesTheOddOneToo) {
     const Scratch scratch;
     std::vector<std::string> files;

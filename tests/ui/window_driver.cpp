@@ -66,7 +66,10 @@ void WindowDriver::switch_off_devices(const std::function<bool(const DeviceInfo&
 }
 
 void WindowDriver::choose_entry(const QString& button, const QString& words) const {
-    QMenu& menu = *find<QPushButton>(button).menu();
+    choose_in(*find<QPushButton>(button).menu(), words);
+}
+
+void WindowDriver::choose_in(QMenu& menu, const QString& words) {
     wait_until([&] {
         Q_EMIT menu.aboutToShow();
         for (QAction* action : menu.actions()) {
@@ -106,14 +109,8 @@ void WindowDriver::drop(const std::vector<std::string>& paths) {
 }
 
 void WindowDriver::choose_example(const QString& words) const {
-    for (QAction* action : window_.findChild<QMenu*>("examples")->actions()) {
-        if (action->text().contains(words)) {
-            action->trigger();
-            wait_until_idle();
-            return;
-        }
-    }
-    throw std::runtime_error("no example is named " + words.toStdString());
+    choose_in(*window_.findChild<QMenu*>("examples"), words);
+    wait_until_idle();
 }
 
 void WindowDriver::press(Qt::Key key) const {

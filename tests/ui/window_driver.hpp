@@ -63,6 +63,8 @@ public:
     void screenshot(const QString& name);
 
 private:
+    static void choose_in(QMenu& menu, const QString& words);
+
     ui::Workbench workbench_;
     ui::MainWindow window_{workbench_};
 };

@@ -18,6 +18,8 @@ std::vector<Example> list_examples();
 QStringList demo_examples();
 /// The sessions of a constructed fleet, in which one machine also has a history.
 QStringList fleet_examples();
+constexpr const char* demo_title = "The demo: H100 or H200, and why?";
+constexpr const char* example_fleet_title = "A fleet with one slow machine (constructed)";
 bool is_example(const QString& path);
 /// A session file or an example. Throws InputError.
 Session read_session(const QString& path);

@@ -74,10 +74,7 @@ Body::Body(Workbench& workbench, Comparer& comparer, Library& library)
     };
     add_page("Overview", new OverviewPage(
                              workbench, library, compare_these, [this] { ask_for_program(); },
-                             [this] {
-                                 fleet_->show_example();
-                                 turn_to(fleet_page());
-                             }));
+                             [this] { show_example_fleet(); }));
     program_ = new ProgramPage(workbench, compare_these);
     add_page("My program", program_);
     add_page("Sensors", new SensorsPage(workbench));
@@ -152,6 +149,11 @@ void Body::turn_to(int page) {
 void Body::ask_for_program() {
     turn_to(program_page);
     program_->setFocus();
+}
+
+void Body::show_example_fleet() {
+    fleet_->show_example();
+    turn_to(fleet_page());
 }
 
 bool Body::is_comparison(int page) {

@@ -24,6 +24,7 @@ public:
     void turn_to(int page);
     /// Turns to "My program", and puts the cursor into its command.
     void ask_for_program();
+    void show_example_fleet();
     static constexpr int program_page = 1;
     [[nodiscard]] static bool is_comparison(int page);
     [[nodiscard]] bool shows_comparison() const;

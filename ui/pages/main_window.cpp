@@ -47,7 +47,7 @@ MainWindow::MainWindow(Workbench& workbench)
     column->addWidget(waits);
     column->addWidget(recoveries);
     column->addWidget(body_, 1);
-    new Menus(*this, workbench, comparer_, *body_, *bar);
+    new Menus(*this, workbench, comparer_, library_, *body_, *bar);
     statusBar()->setSizeGripEnabled(false);
 
     const auto show_trouble = [this, errors](const QString& message) {

@@ -1,6 +1,7 @@
 #include "ui/pages/menus.hpp"
 
 #include "ui/models/examples.hpp"
+#include "ui/models/library.hpp"
 #include "ui/pages/body.hpp"
 #include "ui/pages/dialogs.hpp"
 #include "ui/pages/export_menu.hpp"
@@ -19,8 +20,10 @@
 
 namespace gpuwb::ui {
 
-Menus::Menus(QMainWindow& window, Workbench& workbench, Comparer& comparer, Body& body, RunBar& bar)
-    : QObject(&window), window_(&window), workbench_(&workbench), comparer_(&comparer), body_(&body) {
+Menus::Menus(QMainWindow& window, Workbench& workbench, Comparer& comparer, const Library& library,
+             Body& body, RunBar& bar)
+    : QObject(&window), window_(&window), workbench_(&workbench), comparer_(&comparer), library_(&library),
+      body_(&body) {
     make_file_menu(bar);
     make_measure_menu(bar);
     make_view_menu(bar);
@@ -70,14 +73,7 @@ void Menus::make_file_menu(RunBar& bar) {
     QMenu* examples = menu.addMenu("Open an e&xample");
     examples->setObjectName("examples");
     enable_while(*examples->menuAction(), can_open);
-    examples->addAction("The demo: H100 or H200, and why?", this,
-                        [this] { body_->compare(demo_examples()); });
-    for (const Example& example : list_examples()) {
-        examples->addAction(button_text(example.title), this,
-                            [this, path = example.path] { body_->open({path}); });
-    }
-    examples->addAction("A fleet with one slow machine (constructed)", this,
-                        [this] { body_->open(fleet_examples()); });
+    connect(examples, &QMenu::aboutToShow, this, [this, examples] { fill_examples(*examples); });
     QAction* back = add(
         menu, "&Back to the previous session", "back", QKeySequence::Back,
         [this] { workbench_->open(QString(workbench_->previous_file())); },
@@ -105,6 +101,16 @@ void Menus::make_file_menu(RunBar& bar) {
     for (QAction* action : {open, save, exports}) {
         bar.add_action(action);
     }
+}
+
+void Menus::fill_examples(QMenu& menu) {
+    menu.clear();
+    menu.addAction(demo_title, this, [this] { body_->compare(demo_examples()); });
+    for (const Example& example : library_->examples()) {
+        menu.addAction(button_text(example.title), this,
+                       [this, path = example.path] { body_->open({path}); });
+    }
+    menu.addAction(example_fleet_title, this, [this] { body_->show_example_fleet(); });
 }
 
 void Menus::fill_recent(QMenu& menu) {

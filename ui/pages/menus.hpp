@@ -10,18 +10,21 @@ class QMenu;
 namespace gpuwb::ui {
 
 class Body;
+class Library;
 class RunBar;
 
 /// The window's menus and shortcuts, and the buttons at the right of the bar that repeat some of them.
 class Menus : public QObject {
 public:
     /// The window owns it.
-    Menus(QMainWindow& window, Workbench& workbench, Comparer& comparer, Body& body, RunBar& bar);
+    Menus(QMainWindow& window, Workbench& workbench, Comparer& comparer, const Library& library, Body& body,
+          RunBar& bar);
 
 private:
     void make_file_menu(RunBar& bar);
     void make_measure_menu(RunBar& bar);
     void make_view_menu(RunBar& bar);
+    void fill_examples(QMenu& menu);
     void fill_recent(QMenu& menu);
     /// The action is enabled while `enabled` holds.
     QAction* add(QMenu& menu, const QString& text, const char* name, const QKeySequence& keys,
@@ -31,6 +34,7 @@ private:
     QMainWindow* window_;
     Workbench* workbench_;
     Comparer* comparer_;
+    const Library* library_;
     Body* body_;
     DeckChoices session_choices_;
     DeckChoices comparison_choices_;

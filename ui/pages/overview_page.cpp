@@ -184,11 +184,11 @@ QWidget* OverviewPage::examples_card() {
         connect(entry, &QPushButton::clicked, this, show);
         column->addWidget(enlarged(entry, scale_));
     };
-    add_entry("The demo: H100 or H200, and why?", "demo", [this] { compare_(demo_examples()); });
+    add_entry(demo_title, "demo", [this] { compare_(demo_examples()); });
     for (const Example& example : library_->examples()) {
         add_entry(example.title, "example", [this, path = example.path] { workbench_->open(path); });
     }
-    add_entry("A fleet with one slow machine (constructed)", "fleet-example", show_example_fleet_);
+    add_entry(example_fleet_title, "fleet-example", show_example_fleet_);
     column->addStretch();
     return card;
 }

@@ -131,6 +131,7 @@ void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
     const double half = std::min(0.35, 0.07 * static_cast<double>(chart_.x.ticks.size()));
     const double start = chart_.reference.value_or(across_.first);
     const QFont small = row_font();
+    const bool text_fits = rows_fit();
     for (const ChartPoint& point : series.points) {
         auto* bar = new QCPItemRect(&plot());
         bar->topLeft->setCoords(start, point.x - half);
@@ -146,7 +147,7 @@ void ChartPlot::draw_bars(const Series& series, const Theme& theme) {
         if (is_ringed(point)) {
             frame({start, point.x - half - 0.08}, {point.y, point.x + half + 0.08}, theme);
         }
-        if (!rows_fit()) {
+        if (!text_fits) {
             continue;
         }
         QCPItemText& text = add_text(bar_text(point), theme.text, Qt::AlignLeft | Qt::AlignVCenter);
