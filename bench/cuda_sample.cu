@@ -166,6 +166,20 @@ void gpu_bound(float* out, bool repaired) {
     }
 }
 
+void tiny_products(float* out, bool /*repaired*/) {
+    constexpr int side = 32;
+    const float one = 1;
+    const float zero = 0;
+    const float* input = allocate(large_bytes);
+    cublasHandle_t library = nullptr;
+    check(cublasCreate(&library));
+    for (int i = 0; i < 300'000; ++i) {
+        compute_for(5us);
+        check(cublasSgemm(library, CUBLAS_OP_N, CUBLAS_OP_N, side, side, side, &one, input, side, input, side,
+                          &zero, out, side));
+    }
+}
+
 void many_calls(float* out, bool /*repaired*/) {
     for (int i = 0; i < 10'000'000; ++i) {
         i % 10 == 0 ? launch(out, 0) : wait();
@@ -185,6 +199,7 @@ int main(int argc, char** argv) {
                                                               {"tiny-launches", tiny_launches},
                                                               {"slow-gemm-kernel", slow_gemm},
                                                               {"gpu-bound", gpu_bound},
+                                                              {"tiny-products", tiny_products},
                                                               {"many-calls", many_calls}};
     if (argc < 2 || cases.count(argv[1]) == 0) {
         std::fputs("usage: cuda_sample FAULT [repaired]\n", stderr);

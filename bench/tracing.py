@@ -171,4 +171,6 @@ def measure(product: Product, devices: list[Json]) -> list[Row]:
             slowdown_row(product, program, "launch-bound", "tiny-launches", 0.25),
             memory_row(product, program),
         ]
+        if program.name == "CUDA":  # whose products the tracer logs as well
+            rows.append(slowdown_row(product, program, "cuBLAS-bound", "tiny-products", 0.25))
     return rows

@@ -13,8 +13,6 @@ namespace gpuwb {
 namespace {
 
 constexpr const char* id = gpu_contention_id;
-// A rival that launches tiny kernels without a break takes 12% of the probe's time on an H200.
-constexpr double least_taken_share = 0.08;
 /// More than one frame of a desktop. A probe that catches only the end of a burst loses this little.
 constexpr double least_seen_share = 0.02;
 constexpr double least_busy_share = 0.15;
@@ -90,7 +88,8 @@ bool is_harmed(const Stretch& stretch, const Rhythm& rhythm, bool rival_at_work)
     const double least_gap = stretch.facts.timer == Timer::device ? least_device_gap : least_host_gap;
     return ((rhythm.seen || rival_at_work) &&
             (stretch.facts.slowed_by_any_rival || median_over_fastest(stretch) >= least_gap)) ||
-           (taken >= (rhythm.in_bursts ? least_seen_share : least_taken_share) && can_hold_a_slice(stretch));
+           (taken >= (rhythm.in_bursts ? least_seen_share : Conditions::least_rival_share) &&
+            can_hold_a_slice(stretch));
 }
 
 /// Whether the driver lists a busy rival for half of the span.

@@ -26,6 +26,12 @@ struct ListSyntax {
     ListItems (*read)(std::string_view text) = nullptr;
     /// An item without the text that its user gave it.
     std::string (*anonymous)(std::string_view item) = nullptr;
+    /// Whether the line names a table's columns.
+    bool (*is_header)(std::string_view line) = nullptr;
+    /// Whether the text starts with an item as it is typed, which needs no header.
+    bool (*starts_with_item)(std::string_view text) = nullptr;
+    /// Whether the list takes the place of the test's parameter of that name.
+    bool (*replaces)(std::string_view parameter) = nullptr;
 };
 
 /// One of `choices`, or a `list`, or else a number from `min` to `max`.

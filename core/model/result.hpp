@@ -71,8 +71,11 @@ struct Conditions {
     /// A kernel read the host's memory about as fast as the device's own, so no link lies between them.
     bool reads_host_memory_in_place = false;
 
+    /// A rival that launches tiny kernels without a break takes 12% of the probe's time on an H200.
+    static constexpr double least_rival_share = 0.08;
+
     /// Whether other contexts took enough of the probe's time to have slowed a long kernel.
-    [[nodiscard]] bool met_a_rival() const { return taken_share >= 0.08; }
+    [[nodiscard]] bool met_a_rival() const { return taken_share >= least_rival_share; }
     bool operator==(const Conditions&) const = default;
 };
 

@@ -1,7 +1,6 @@
 #include "core/storage/setup_file.hpp"
 
 #include "core/experiments/catalogue.hpp"
-#include "core/experiments/gemm/product_fields.hpp"
 #include "core/experiments/gemm/traced_products.hpp"
 #include "core/experiments/plan.hpp"
 #include "core/model/errors.hpp"
@@ -49,12 +48,15 @@ std::vector<std::string> values_for(const Request& request, const Experiment& te
     return values;
 }
 
-/// A list of shapes takes the place of m, n and k too, and any of those takes the list's.
+bool replaces(const Parameter& list, const Parameter& other) {
+    return list.list != nullptr && list.list->replaces(other.name);
+}
+
+/// A list takes the place of the parameters that it replaces too, and any of those takes the list's.
 bool overrides(const Request& typed, const Experiment& test, const Parameter& parameter) {
     return std::ranges::any_of(test.parameters, [&](const Parameter& other) {
-        const bool excludes = test.id == gemm::test_id && gemm::gives_sides(parameter.name) &&
-                              gemm::gives_sides(other.name) && parameter.list != other.list;
-        return (&other == &parameter || excludes) && !values_for(typed, test, other).empty();
+        return (&other == &parameter || replaces(parameter, other) || replaces(other, parameter)) &&
+               !values_for(typed, test, other).empty();
     });
 }
 
@@ -104,6 +106,16 @@ bool is_table(std::string_view list) {
     return !trim(list).empty() && trim(list).find_first_of("0123456789") != 0;
 }
 
+/// Whether the line has as many cells as the table's last row.
+bool is_row_of(std::string_view table, std::string_view line) {
+    table = table.substr(0, table.find_last_not_of(" \n") + 1);
+    const std::string_view last_row = table.substr(table.rfind('\n') + 1);
+    return std::ranges::any_of(cell_separators, [&](char separator) {
+        const auto count = std::ranges::count(line, separator);
+        return count > 0 && count == std::ranges::count(last_row, separator);
+    });
+}
+
 /// Drops a last comma, and the brackets and quotes that people bring from other formats.
 std::string bare(std::string_view value) {
     std::string text(value);
@@ -125,11 +137,18 @@ public:
             end_entry();
             begin_test(lowercase(trim(line.substr(1, line.size() - 2))));
         } else if (sign != std::string_view::npos && !key.empty() &&
-                   key.find_first_not_of("abcdefghijklmnopqrstuvwxyz_.-") == std::string::npos) {
+                   key.find_first_not_of("abcdefghijklmnopqrstuvwxyz_.-") == std::string::npos &&
+                   !is_row_with_a_sign(key, whole)) {
+            const bool follows_list = open_list() != nullptr;
             end_entry();
+            if (follows_list && !is_known(key)) {
+                fail(line_, fmt::format("unknown parameter '{}'; gpuwb tests lists those of {}. If the line "
+                                        "belongs to the list above, put its first cell in quotes",
+                                        key, test_->id));
+            }
             entry_ = {key, std::string(trim(line.substr(sign + 1))), line_};
-        } else if (continues_list()) {
-            add_to_list(whole);
+        } else if (const ListSyntax* list = open_list()) {
+            add_to_list(*list, whole);
         } else if (line.empty() || line.starts_with(';')) {
             return;
         } else if (!entry_.key.empty() && (entry_.value.empty() || entry_.value.ends_with(','))) {
@@ -167,18 +186,30 @@ private:
         throw InputError(fmt::format("{}, line {}: {}", name_, line, problem));
     }
 
-    [[nodiscard]] bool continues_list() const {
+    /// Null unless the last entry is a list, which further lines add to.
+    [[nodiscard]] const ListSyntax* open_list() const {
         const Parameter* parameter = test_ != nullptr ? test_->parameter(entry_.key) : nullptr;
-        return parameter != nullptr && parameter->list != nullptr;
+        return parameter != nullptr ? parameter->list : nullptr;
     }
 
-    void add_to_list(std::string_view whole) {
+    [[nodiscard]] bool is_known(const std::string& key) const {
+        return key == "preset" || key.starts_with(test_->id + ".") || test_->parameter(key) != nullptr;
+    }
+
+    /// A pasted row whose name has a colon or an equals sign, as "attention: q" has, only looks like an
+    /// entry.
+    [[nodiscard]] bool is_row_with_a_sign(const std::string& key, std::string_view line) const {
+        return open_list() != nullptr && !is_known(key) && is_table(entry_.value) &&
+               is_row_of(entry_.value, line);
+    }
+
+    void add_to_list(const ListSyntax& list, std::string_view whole) {
         const std::string_view line = without_remark(whole);
         // A header may start with #, and is known by the rows that follow it.
-        if (trim(entry_.value).empty() && trim(line).empty() && gemm::is_header_line(whole)) {
+        if (trim(entry_.value).empty() && trim(line).empty() && list.is_header(whole)) {
             entry_.possible_header = whole;
-        } else if (trim(entry_.value).empty() && !trim(line).empty() &&
-                   !gemm::starts_with_shape(trim(line)) && !gemm::is_header_line(line)) {
+        } else if (trim(entry_.value).empty() && !trim(line).empty() && !list.starts_with_item(trim(line)) &&
+                   !list.is_header(line)) {
             entry_.value += entry_.possible_header;
         }
         // A table's cell may hold a # or be empty. Blank lines stay, so that lines keep their numbers.
@@ -231,12 +262,12 @@ private:
         if (values.empty()) { // as an empty field in the window, it leaves the parameter to the preset
             return;
         }
-        if (continues_list()) {
+        if (const ListSyntax* syntax = open_list()) {
             // The list's messages count a table's lines, which must be the file's.
             const std::string text = is_table(entry_.value)
                                          ? std::string(entry_.line - 1, '\n') + entry_.value
                                          : std::string(trim(entry_.value));
-            const ListItems list = test_->parameter(entry_.key)->list->read(text);
+            const ListItems list = syntax->read(text);
             values = join(list.items);
             setup_.notes.insert(setup_.notes.end(), list.notes.begin(), list.notes.end());
         }

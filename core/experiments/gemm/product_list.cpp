@@ -190,7 +190,10 @@ const ListSyntax& list_syntax() {
                 ListedProduct product = read_item(item);
                 product.name.clear();
                 return text_of(product);
-            }};
+            },
+        .is_header = is_header_line,
+        .starts_with_item = starts_with_shape,
+        .replaces = gives_sides};
     return syntax;
 }
 

@@ -59,6 +59,18 @@ TEST(SetupFile, PastedRowsKeepTheirCellsAndLineNumbers) {
     EXPECT_THAT(message_of([&] { read(head + "q\t8\t1\t8\t#N/A"); }), HasSubstr("line 6, calls"));
 }
 
+TEST(SetupFile, APastedNameMayHoldAColonOrAnEqualsSign) {
+    EXPECT_THAT(read("[gemm]\nshape =\nname\tm\tn\tk\nattention: q\t8\t1\t8\n\nlayer=2\t4\t4\t4").settings,
+                ElementsAre(R"(gemm.shape=8x1x8 name="attention: q", 4x4x4 name="layer=2")"));
+    EXPECT_THAT(read("[gemm]\nshape =\nm,n,k\n8,1,8\ntype = fp16, bf16, fp8").settings,
+                ElementsAre("gemm.shape=8x1x8", "gemm.type=fp16, bf16, fp8"));
+    const std::string table = "\nm,n,k\n8,1,8";
+    EXPECT_THAT(
+        message_of([&] { read("[gemm]\nshape =\nModel: Llama" + table); }),
+        HasSubstr("line 3: unknown parameter 'model'; gpuwb tests lists those of gemm. If the line belongs"));
+    EXPECT_THAT(read("[gemm]\nshape =\n\"Model: Llama\"" + table).settings, ElementsAre("gemm.shape=8x1x8"));
+}
+
 TEST(SetupFile, AMistakeIsNamedWithItsLine) {
     for (const auto& [text, message] : std::to_array<std::pair<const char*, const char*>>(
              {{"", "mine.ini names no test"},
