@@ -29,7 +29,7 @@ void add_products(Page& page, const Session& session) {
         page.line();
     }
     if (!lists.empty()) {
-        page.paragraph("", gemm_caption(ViewKind::list_table));
+        page.paragraph("", gemm_view(ViewKind::list_table).caption);
         page.line();
     }
 }

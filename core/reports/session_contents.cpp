@@ -57,7 +57,7 @@ Table figures_table(const Session& session, const Diagnosis& diagnosis) {
 void add_gemm_table(Blocks& blocks, Table table, ViewKind kind) {
     if (!table.rows.empty()) {
         add_table(blocks, std::move(table));
-        blocks.emplace_back(Paragraph{gemm_caption(kind), Tone::muted});
+        blocks.emplace_back(Paragraph{gemm_view(kind).caption, Tone::muted});
     }
 }
 
@@ -67,7 +67,7 @@ void add_lists(Blocks& blocks, const Session& session, const Diagnosis& diagnosi
         blocks.emplace_back(Paragraph{std::move(summary)});
     }
     if (Chart bars = list_chart(layers_of(session, diagnosis)); with_plots && !bars.series.empty()) {
-        std::string caption = caption_of({.caption = gemm_caption(ViewKind::list_bars)}, bars);
+        std::string caption = caption_of(gemm_view(ViewKind::list_bars), bars);
         blocks.emplace_back(Drawing{"Where the time goes", std::move(caption), std::move(bars)});
     }
     const std::vector<gemm::Breakdown> lists = gemm::breakdowns(session);

@@ -278,8 +278,8 @@ std::vector<std::string> list_summaries(const Session& session) {
     return paragraphs;
 }
 
-const std::string& gemm_caption(ViewKind kind) {
-    return std::ranges::find(find_experiment(gemm::test_id)->views, kind, &View::kind)->caption;
+const View& gemm_view(ViewKind kind) {
+    return *std::ranges::find(find_experiment(gemm::test_id)->views, kind, &View::kind);
 }
 
 Table errors_table(const Session& session) {

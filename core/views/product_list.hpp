@@ -20,8 +20,8 @@ Table savings_table(const Session& session, std::span<const gemm::Breakdown> bre
 /// Where the time of each of the session's breakdowns goes, and what would change it; one paragraph each.
 std::vector<std::string> list_summaries(const Session& session);
 
-/// The caption of the product test's view of that kind.
-const std::string& gemm_caption(ViewKind kind);
+/// The product test's view of that kind.
+const View& gemm_view(ViewKind kind);
 
 /// A row for each device and type.
 Table errors_table(const Session& session);

@@ -104,11 +104,11 @@ Roof roof_of(const Placed& peak) {
 }
 
 /// The arithmetic limit that the point's own test holds it against.
-std::optional<double> declared_limit(const Placed& point) {
+std::optional<Limit> declared_limit(const Placed& point) {
     for (const Headline& headline : point.experiment->headlines) {
         const auto limit = limit_of(*point.shown.layer->session, point.shown.result(), headline.subject);
         if (limit && limit->resource == Resource::arithmetic) {
-            return limit->value;
+            return limit;
         }
     }
     return std::nullopt;
@@ -127,7 +127,7 @@ std::optional<Roof> roof_over(const Placed& fastest, const Parts& parts, const P
         return is_under_own_peak && own_peak != &main_peak ? std::optional(roof_of(*own_peak)) : std::nullopt;
     }
     if (const auto limit = declared_limit(fastest)) {
-        return Roof{type, " on tensor cores, rated peak", *limit};
+        return Roof{type, " on tensor cores, " + limit->name, limit->value};
     }
     // Without the type's own peak, instructions for packed numbers could be what makes it fast.
     return Roof{type, own_peak != nullptr ? " on tensor cores, fastest seen" : ", fastest seen",

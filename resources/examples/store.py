@@ -52,7 +52,8 @@ def command_of(session: Json) -> str:
         return shlex.join(["gpuwb", "trace", "--", *session["watch"]["command"]])
     command = ["gpuwb", "run", *request["tests"], "--preset", request["preset"]]
     command += [word for device in request["devices"] for word in ("-d", device)]
-    command += [word for setting in request["settings"] for word in ("--set", setting)]
+    for setting in request["settings"]:  # a list of products would fill the page, which shows it anyway
+        command += ["--shapes", "LIST.csv"] if setting.startswith("shape=") else ["--set", setting]
     return shlex.join(command)
 
 

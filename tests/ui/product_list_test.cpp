@@ -42,6 +42,8 @@ TEST(Window, AListIsOpenedOrPastedAndShownAsBars) {
     window.screenshot("list");
     window.go_to("Overview");
     window.wait_for_text("overview", "the list takes");
+    EXPECT_EQ(window.find<ui::ChartPlot>("plot").chart().x.ticks.size(), 2);
+    EXPECT_THAT(window.text_in("overview"), HasSubstr("Each bar is a product's time per call"));
     window.screenshot("list-overview");
 }
 

@@ -9,9 +9,11 @@
 #include "ui/pages/dialogs.hpp"
 #include "ui/pages/headline_tiles.hpp"
 #include "ui/pages/health_banners.hpp"
+#include "ui/pages/plot_card.hpp"
 #include "ui/pages/readings_cards.hpp"
 #include "ui/pages/sensors_page.hpp"
 #include "ui/pages/soak_menu.hpp"
+#include "ui/plots/chart_plot.hpp"
 #include "ui/plots/split_bars.hpp"
 #include "ui/style/theme.hpp"
 
@@ -271,6 +273,27 @@ void OverviewPage::add_program(QVBoxLayout& column) {
     column.addLayout(readings_cards(session, card_columns_ > 2 ? 2 : 1));
 }
 
+void OverviewPage::add_list(QVBoxLayout& column) {
+    const Session& session = workbench_->session();
+    const std::vector<std::string> summaries = list_summaries(session);
+    if (summaries.empty()) {
+        return;
+    }
+    column.addWidget(
+        make_label(qt(summaries.front() + " The GEMM page has more on each product."), "", scale_));
+    Chart bars = list_chart(layers_of(session, workbench_->diagnosis()));
+    if (bars.series.empty()) {
+        return;
+    }
+    const View& view = gemm_view(ViewKind::list_bars);
+    const QString caption = qt(caption_of(view, bars));
+    auto* card = new PlotCard;
+    enlarged(&card->plot(), scale_);
+    card->show_chart(std::move(bars), qt(view.title), caption, "");
+    card->setMinimumHeight(14 * card->plot().fontMetrics().height()); // a longer list scrolls within it
+    column.addWidget(card, 1000);
+}
+
 void OverviewPage::add_results(QVBoxLayout& column) {
     const Session& session = workbench_->session();
     add_verdict(column);
@@ -286,11 +309,8 @@ void OverviewPage::add_results(QVBoxLayout& column) {
         }
     }
 
-    if (const std::vector<std::string> lists = list_summaries(session);
-        !lists.empty() && !workbench_->unfinished()) {
-        QLabel* answer = make_label(qt(lists.front() + " The GEMM page has each product."), "", scale_);
-        answer->setObjectName("list-answer");
-        column.addWidget(answer);
+    if (!workbench_->unfinished()) {
+        add_list(column);
     }
     add_tiles(column);
     if (session.kind() == SessionKind::watch) {

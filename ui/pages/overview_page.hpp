@@ -24,6 +24,7 @@ private:
     QLayout* session_buttons();
     void add_tiles(QVBoxLayout& column);
     void add_program(QVBoxLayout& column);
+    void add_list(QVBoxLayout& column);
     void add_results(QVBoxLayout& column);
 
     Workbench* workbench_;

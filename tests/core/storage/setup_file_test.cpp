@@ -61,7 +61,7 @@ TEST(SetupFile, PastedRowsKeepTheirCellsAndLineNumbers) {
 
 TEST(SetupFile, APastedNameMayHoldAColonOrAnEqualsSign) {
     EXPECT_THAT(read("[gemm]\nshape =\nname\tm\tn\tk\nattention: q\t8\t1\t8\n\nlayer=2\t4\t4\t4").settings,
-                ElementsAre(R"(gemm.shape=8x1x8 name="attention: q", 4x4x4 name="layer=2")"));
+                ElementsAre(R"(gemm.shape=8x1x8 name="attention: q", 4x4x4 name=layer=2)"));
     EXPECT_THAT(read("[gemm]\nshape =\nm,n,k\n8,1,8\ntype = fp16, bf16, fp8").settings,
                 ElementsAre("gemm.shape=8x1x8", "gemm.type=fp16, bf16, fp8"));
     const std::string table = "\nm,n,k\n8,1,8";

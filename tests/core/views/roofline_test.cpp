@@ -81,9 +81,9 @@ TEST_F(Roofline, ProductsAboveTheFp32RoofGetARoofOfTheirOwn) {
     session.devices.front().architecture = "sm_90";
     add_product(ElementType::bf16, 620e12);
     add_gpu_samples(session, session.duration_s, healthy_gpu());
-    EXPECT_THAT(
-        names(SeriesStyle::roof),
-        ElementsAre("fp32 peak: 60.0 TFLOP/s", "bf16, fp16 on tensor cores, rated peak: 1.07 PFLOP/s"));
+    EXPECT_THAT(names(SeriesStyle::roof),
+                ElementsAre("fp32 peak: 60.0 TFLOP/s",
+                            "bf16, fp16 on tensor cores, the peak at 1980 MHz: 1.07 PFLOP/s"));
 }
 
 TEST_F(Roofline, ACardWithoutTensorCoresIsNotSaidToHaveThem) {
