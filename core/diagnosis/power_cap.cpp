@@ -101,8 +101,9 @@ Finding explain(const Session& session, const CardStretches& card, const Cap& ca
     const GpuSample& peak = cap.peak;
     std::string cause = peak.caps_inferred ? "Power was at its limit." : "The driver reported its power cap.";
     if (peak.power_w && peak.power_limit_w) {
-        cause += fmt::format(" Power peaked at {:.0f} W; the limit of {:.0f} W applies to its average.",
-                             *peak.power_w, *peak.power_limit_w);
+        cause += fmt::format(
+            " Power peaked at {:.0f} W during that work; the limit of {:.0f} W applies to its average.",
+            *peak.power_w, *peak.power_limit_w);
     }
     Finding finding =
         cap_finding(session, card, cap, peak.caps_inferred ? "The power cap likely" : "The power cap", cause);

@@ -28,8 +28,8 @@ struct ListSyntax {
     std::string (*anonymous)(std::string_view item) = nullptr;
     /// Whether the line names a table's columns.
     bool (*is_header)(std::string_view line) = nullptr;
-    /// Whether the text starts with an item as it is typed, which needs no header.
-    bool (*starts_with_item)(std::string_view text) = nullptr;
+    /// Whether the line has items as they are typed, and is no row of a table.
+    bool (*is_typed)(std::string_view line) = nullptr;
     /// Whether the list takes the place of the test's parameter of that name.
     bool (*replaces)(std::string_view parameter) = nullptr;
 };

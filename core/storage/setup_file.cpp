@@ -101,9 +101,10 @@ bool is_remark_line(std::string_view line) {
     return !mark.empty() && mark.find_first_not_of("#;") == std::string_view::npos;
 }
 
-/// A typed list starts with a number, and a table with its header or a name.
-bool is_table(std::string_view list) {
-    return !trim(list).empty() && trim(list).find_first_of("0123456789") != 0;
+/// A typed item starts with a number, and a table with its header or a name.
+bool starts_a_table(std::string_view line) {
+    const std::size_t first = line.find_first_not_of(" \t\"");
+    return first != std::string_view::npos && line.substr(first).find_first_of("0123456789") != 0;
 }
 
 /// Whether the line has as many cells as the table's last row.
@@ -139,15 +140,9 @@ public:
         } else if (sign != std::string_view::npos && !key.empty() &&
                    key.find_first_not_of("abcdefghijklmnopqrstuvwxyz_.-") == std::string::npos &&
                    !is_row_with_a_sign(key, whole)) {
-            const bool follows_list = open_list() != nullptr;
-            end_entry();
-            if (follows_list && !is_known(key)) {
-                fail(line_, fmt::format("unknown parameter '{}'; gpuwb tests lists those of {}. If the line "
-                                        "belongs to the list above, put its first cell in quotes",
-                                        key, test_->id));
-            }
-            entry_ = {key, std::string(trim(line.substr(sign + 1))), line_};
+            begin_entry(key, whole.substr(whole.find_first_of("=:") + 1));
         } else if (const ListSyntax* list = open_list()) {
+            entry_.value += '\n'; // blank lines stay, so that lines keep their numbers
             add_to_list(*list, whole);
         } else if (line.empty() || line.starts_with(';')) {
             return;
@@ -180,6 +175,7 @@ private:
         std::string value;
         std::size_t line = 0;
         std::string possible_header; ///< A remark above a list that names its columns.
+        bool has_table = false;
     };
 
     [[noreturn]] void fail(std::size_t line, std::string_view problem) const {
@@ -197,23 +193,60 @@ private:
     }
 
     /// A pasted row whose name has a colon or an equals sign, as "attention: q" has, only looks like an
-    /// entry.
+    /// entry. Throws InputError if the line may be either.
     [[nodiscard]] bool is_row_with_a_sign(const std::string& key, std::string_view line) const {
-        return open_list() != nullptr && !is_known(key) && is_table(entry_.value) &&
-               is_row_of(entry_.value, line);
+        if (!entry_.has_table || !is_row_of(entry_.value, line)) {
+            return false;
+        }
+        const auto has_a_number = [line](char separator) {
+            return std::ranges::any_of(split(line, separator), [](const std::string& cell) {
+                return cell.find_first_of("0123456789") == 0;
+            });
+        };
+        if (is_known(key) && std::ranges::any_of(cell_separators, has_a_number)) {
+            fail(line_,
+                 fmt::format("this may be the parameter {} or a row of the table; move a parameter above "
+                             "the list, or put a row's first cell in quotes",
+                             key));
+        }
+        return !is_known(key);
+    }
+
+    void begin_entry(const std::string& key, std::string_view value) {
+        const bool follows_list = open_list() != nullptr;
+        end_entry();
+        if (follows_list && !is_known(key)) {
+            fail(line_, fmt::format("unknown parameter '{}'; gpuwb tests lists those of {}. If the line "
+                                    "belongs to the list above, put its first cell in quotes",
+                                    key, test_->id));
+        }
+        entry_ = {.key = key, .line = line_};
+        if (const ListSyntax* list = open_list()) {
+            add_to_list(*list, trim(value));
+        } else {
+            entry_.value = trim(without_remark(value));
+        }
     }
 
     void add_to_list(const ListSyntax& list, std::string_view whole) {
         const std::string_view line = without_remark(whole);
-        // A header may start with #, and is known by the rows that follow it.
-        if (trim(entry_.value).empty() && trim(line).empty() && list.is_header(whole)) {
-            entry_.possible_header = whole;
-        } else if (trim(entry_.value).empty() && !trim(line).empty() && !list.starts_with_item(trim(line)) &&
-                   !list.is_header(line)) {
-            entry_.value += entry_.possible_header;
+        if (list.is_typed(line)) {
+            entry_.value += line;
+            entry_.possible_header.clear();
+            return;
         }
-        // A table's cell may hold a # or be empty. Blank lines stay, so that lines keep their numbers.
-        entry_.value += "\n" + std::string(is_table(entry_.value) && !is_remark_line(whole) ? whole : line);
+        // A header may start with #, and is known by the rows that follow it.
+        if (!entry_.has_table && trim(line).empty()) {
+            entry_.possible_header = list.is_header(whole) ? std::string(whole) : entry_.possible_header;
+            return;
+        }
+        if (!entry_.has_table && !entry_.possible_header.empty() && !list.is_header(whole)) {
+            entry_.value.insert(entry_.value.size() - 1, entry_.possible_header); // on the line above
+            entry_.has_table = true;
+        }
+        entry_.has_table = entry_.has_table || starts_a_table(line);
+        // A table's cell may hold a # or be empty.
+        entry_.value += entry_.has_table && !is_remark_line(whole) ? whole : line;
     }
 
     void begin_test(const std::string& id) {
@@ -264,10 +297,7 @@ private:
         }
         if (const ListSyntax* syntax = open_list()) {
             // The list's messages count a table's lines, which must be the file's.
-            const std::string text = is_table(entry_.value)
-                                         ? std::string(entry_.line - 1, '\n') + entry_.value
-                                         : std::string(trim(entry_.value));
-            const ListItems list = syntax->read(text);
+            const ListItems list = syntax->read(std::string(entry_.line - 1, '\n') + entry_.value);
             values = join(list.items);
             setup_.notes.insert(setup_.notes.end(), list.notes.begin(), list.notes.end());
         }

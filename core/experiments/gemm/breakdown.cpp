@@ -95,9 +95,10 @@ std::vector<Breakdown> breakdowns_on(const Session& session, const DeviceInfo& d
     return all;
 }
 
-/// What holds such a call back is its kernel, and not the card.
+/// What holds such a call back is its kernel, and not the card. On an H200, padding made a call that reached
+/// 27% of its limit 2.7 times as fast, and one that reached 51% only 1.2 times.
 bool is_far_from(const Bound& bound) {
-    return bound.share.value_or(1) < 0.25;
+    return bound.share.value_or(1) < 0.4;
 }
 
 std::string limits_text(const Breakdown& breakdown) {

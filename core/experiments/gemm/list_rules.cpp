@@ -66,8 +66,9 @@ void explain_lists(const Session& session, Diagnosis& diagnosis) {
             diagnosis.findings.push_back(savings_of(session, breakdown));
         } else {
             diagnosis.passed.push_back(
-                {id, fmt::format("On {}, the changes that were tried save under {} of the list's time",
-                                 label_of(session, breakdown), format_percent(least_saved_share))});
+                {id,
+                 fmt::format("On {}, the changes that were tried do not clearly save {} of the list's time",
+                             label_of(session, breakdown), format_percent(least_saved_share))});
         }
     }
 }

@@ -139,18 +139,46 @@ std::vector<std::string> texts_of(const std::vector<ListedProduct>& products) {
     return texts;
 }
 
-/// The form that a request carries may hold anything in a name, a table's header too.
-bool starts_as_typed(std::string_view text) {
-    const std::string_view start = text.substr(0, text.find(" name="));
-    return start.size() < text.size() && start.find_first_of("0123456789") == 0 &&
-           start.find('\n') == std::string_view::npos;
+/// Whether the line has products as they are typed, and is no row of a table. A name in it may hold anything,
+/// a table's header too.
+bool is_typed_line(std::string_view line) {
+    const auto first_cell = [](std::string_view text) {
+        return text.substr(0, text.find_first_of({cell_separators.data(), cell_separators.size()}));
+    };
+    line = trim(line);
+    const std::string_view first = first_cell(line);
+    const std::string_view rest = line.substr(first.size());
+    return starts_with_shape(first) &&
+           (rest.empty() || first.find('=') != std::string_view::npos ||
+            rest.find(" name=") != std::string_view::npos ||
+            (rest.starts_with(", ") && starts_with_shape(first_cell(rest.substr(2)))));
+}
+
+/// Rows may have been pasted above or below typed lines. Nothing unless the text has a table.
+std::optional<ProductList> read_table_and_typed_lines(std::string_view text) {
+    std::string typed;
+    std::string rows; // with the typed lines empty, so that the others keep their numbers
+    for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+        end = std::min(text.size(), text.find_first_of("\r\n", at));
+        if (const std::string_view line = text.substr(at, end - at); is_typed_line(line)) {
+            typed.append(line).append("\n");
+        } else {
+            rows += line;
+        }
+        rows += text.substr(end, 1);
+    }
+    std::optional<ProductList> list = read_table(rows);
+    if (list) {
+        std::ranges::move(read_typed(typed).products, std::back_inserter(list->products));
+    }
+    return list;
 }
 
 } // namespace
 
 ProductList read_list(std::string_view bytes) {
     const std::string text = sheet_text(bytes);
-    std::optional<ProductList> table = starts_as_typed(text) ? std::nullopt : read_table(text);
+    std::optional<ProductList> table = read_table_and_typed_lines(text);
     if (!table && trim(text).find('\n') != std::string_view::npos &&
         trim(text).find_first_of("0123456789") != 0) {
         throw InputError("no line names the columns; a table needs a header with m, n and k, or with shape");
@@ -192,7 +220,7 @@ const ListSyntax& list_syntax() {
                 return text_of(product);
             },
         .is_header = is_header_line,
-        .starts_with_item = starts_with_shape,
+        .is_typed = is_typed_line,
         .replaces = gives_sides};
     return syntax;
 }

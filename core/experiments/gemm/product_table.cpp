@@ -121,6 +121,11 @@ public:
         }
         row.cells.resize(columns_.size());
         if (!gives_a_side(row)) { // such as a heading or a remark
+            if (std::ranges::any_of(row.cells, starts_with_shape)) {
+                throw InputError(fmt::format("line {} has a shape, but not in the header's column for it; "
+                                             "move it there, or put it on a line of its own",
+                                             row.line));
+            }
             unused_lines_.push_back(std::to_string(row.line));
             return;
         }

@@ -52,6 +52,7 @@ TEST(ProductList, IsTheSameHoweverASpreadsheetSavesIt) {
               "1x2x3");
     EXPECT_EQ(read("name,m,n,k\na,4.096E+03,1E+00,2\nTotal,4096,1,2"), "4096x1x2 name=a");
     EXPECT_EQ(read("m,n,k,Calls per token\n4,1,2,12"), "4x1x2 calls=12");
+    EXPECT_EQ(read("m,n,k,# of calls\n4,1,2,12"), "4x1x2 calls=12");
     EXPECT_EQ(read("Call site,m,n,k,count\nmain.py,4,1,2,12"), "4x1x2 calls=12");
     EXPECT_EQ(read("m,n,k,calls\n4,1,2,\"1,024\""), "4x1x2 calls=1024");
     EXPECT_EQ(read("m,n,k,name\n4,1,2,q\n4,1,2,Total"), "4x1x2 name=q");
@@ -63,6 +64,13 @@ TEST(ProductList, IsTheSameHoweverASpreadsheetSavesIt) {
     EXPECT_EQ(read("up\t1\t2\t3\n4\t5\t6\t\n"), "1x2x3 name=up, 4x5x6");
     EXPECT_EQ(read("m,n,k,batch,dtype,a_t,b_t\n1,2,3,4,torch.bfloat16,true,false"),
               "1x2x3 batch=4 type=bf16 layout=TN");
+}
+
+TEST(ProductList, TypedLinesAndATableAddUp) {
+    EXPECT_EQ(read("4x5x6 calls=32\nm,n,k\n1,2,3"), "1x2x3, 4x5x6 calls=32");
+    EXPECT_EQ(read("name\tm\tn\tk\r\nq\t1\t2\t3\r\n4x5x6, 7x8x9\r\n"), "1x2x3 name=q, 4x5x6, 7x8x9");
+    EXPECT_EQ(read("shape\tcalls\tname\n1x2x3\t456\tlayer=2"), "1x2x3 name=layer=2 calls=456");
+    EXPECT_EQ(read("name,shape\n4x5x6,1x2x3"), "1x2x3 name=4x5x6");
 }
 
 TEST(ProductList, SaysWhatItLeftOut) {
@@ -98,7 +106,8 @@ TEST(ProductList, RefusesWhatIsWrongOrHasTwoReadings) {
              {"m,n,k,calls\n1,2,3,1.500", "may be 1500"},
              {"m\tn\tk\tcalls\n1\t2\t3\t1.125", "may be 1125"},
              {"m;n;k;calls\n1;2;3;1,500", "may be 1500"},
-             {"4096x1x4096 calls=32\nm,n,k\n1,2,3", "products above the header in line 2"},
+             {"4096,1,4096\nm,n,k\n1,2,3", "products above the header in line 2"},
+             {"name,m,n,k\nq,1,2,3\n4x5x6,,,", "line 3 has a shape, but not in"},
              {"name,shape\nq,4×1×4\n\nname,shape,calls\nk,1x2x3,2", "products above the header in line 4"},
              {"m;n;k\n1;2;32,000", "may be 32000"},
              {"m,n,k\n1,2,1.28E+05", "may have been rounded"},

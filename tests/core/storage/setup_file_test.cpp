@@ -71,6 +71,21 @@ TEST(SetupFile, APastedNameMayHoldAColonOrAnEqualsSign) {
     EXPECT_THAT(read("[gemm]\nshape =\n\"Model: Llama\"" + table).settings, ElementsAre("gemm.shape=8x1x8"));
 }
 
+TEST(SetupFile, RowsMayBePastedAboveOrBelowASavedList) {
+    const std::string saved = "    4x4x4 name=\"a, b\" calls=2 # a remark\n    5x5x5\n";
+    for (const std::string rows :
+         {"m\tn\tk\t# calls\n8\t2\t4\t6\n", "layer #\tm\tn\tk\t# of it\tcalls\n\t8\t2\t4\t1\t6\n",
+          "# m,k,n,calls\n8,4,2,6\n", "shape;calls\n8x2x4;6\n"}) {
+        for (const std::string& list : {"\n" + rows + saved, " " + rows + saved, "\n" + saved + rows}) {
+            EXPECT_THAT(read("[gemm]\nshape =" + list).settings,
+                        ElementsAre(R"(gemm.shape=8x2x4 calls=6, 4x4x4 name="a, b" calls=2, 5x5x5)"))
+                << list;
+        }
+    }
+    EXPECT_THAT(message_of([&] { read("[gemm]\nshape =\n" + saved + "m,n,k\n1,2,x"); }),
+                HasSubstr("line 6, k"));
+}
+
 TEST(SetupFile, AMistakeIsNamedWithItsLine) {
     for (const auto& [text, message] : std::to_array<std::pair<const char*, const char*>>(
              {{"", "mine.ini names no test"},
@@ -80,6 +95,8 @@ TEST(SetupFile, AMistakeIsNamedWithItsLine) {
               {"[gemm]\ntype = fp17\n\n", "line 2: gemm type: "},
               {"[latency]\nsize = 4\n8", "line 3: '8' is neither"},
               {"[latency]\nsize = 65,536", "line 2: latency size: "},
+              {"[gemm]\nshape =\nname,m,n,k\nq,8,1,8\nbatch=2,128,256,512",
+               "line 5: this may be the parameter batch"},
               {"preset = fast\n[gemm]", "line 1: unknown preset 'fast'"},
               {"preset = quick\n[gemm]\npreset = thorough", "line 3: a set-up has one preset"}})) {
         EXPECT_THAT(message_of([typed = text] { read(typed); }), HasSubstr(message));

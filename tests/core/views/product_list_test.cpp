@@ -62,14 +62,15 @@ TEST(ListViews, WeighEachProductByItsCallsAndNameItsLimit) {
     const Table table = list_table(session, gemm::breakdowns(session), false);
     EXPECT_THAT(column(table, "Name"), ElementsAre("prefill", "", "secret", "", "Total"));
     EXPECT_THAT(column(table, "Total"), ElementsAre("600 µs", "250 µs", "100 µs", "50.0 µs", "1.00 ms"));
-    EXPECT_THAT(column(table, "Bound by"), ElementsAre("arithmetic", "memory", "cache", "launch", ""));
+    EXPECT_THAT(column(table, "Bound by"),
+                ElementsAre("its kernel, then arithmetic", "memory", "cache", "launch", ""));
     EXPECT_THAT(column(table, "Reached"), ElementsAre("30%", "80%", "80%", "90%", ""));
 
     const Diagnosis diagnosis = diagnose(session);
     const Chart chart = list_chart(layers_of(session, diagnosis));
     EXPECT_EQ(chart.x.ticks.at(0), "prefill (4095×2048×4096)");
     EXPECT_NEAR(chart.series.at(0).points.at(0).y, 600e-6, 1e-12);
-    EXPECT_EQ(chart.series.at(0).points.at(0).label, "60.0%: 2 × 300 µs, arithmetic");
+    EXPECT_EQ(chart.series.at(0).points.at(0).label, "60.0%: 2 × 300 µs, its kernel, then arithmetic");
 }
 
 TEST(ListViews, ACacheOfUnknownSizeIsNotTakenToHoldAProduct) {
