@@ -2,6 +2,7 @@
 
 #include "core/model/text.hpp"
 #include "core/views/gate.hpp"
+#include "core/views/product_list.hpp"
 
 #include <fmt/core.h>
 
@@ -136,6 +137,9 @@ std::string paragraph(const Comparison& comparison, const Pairing& pairing) {
         pairing_text(comparison, pairing) + ": " +
         (compared == 0 ? "no point was measured on both."
                        : fmt::format("of {} in common, {}.", counted(compared, "point"), counts_of(pairing)));
+    if (comparison.options.covers(gemm::test_id)) {
+        text += list_totals(comparison.sides[pairing.baseline], comparison.sides[pairing.other]);
+    }
     std::vector<const Contrast*> largest = differences_in(pairing);
     largest.resize(std::min<std::size_t>(largest.size(), comparison.pairings.size() == 1 ? 3 : 2));
     std::string last_reason;

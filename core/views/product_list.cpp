@@ -207,6 +207,21 @@ Cell total_change_cell(const Breakdown& breakdown, TrialKind kind) {
             seconds};
 }
 
+/// The side's lists that have a figure for every product, by their calls of each.
+std::map<std::map<Params, std::uint64_t>, Breakdown> whole_lists(const Side& side) {
+    std::map<std::map<Params, std::uint64_t>, Breakdown> lists;
+    for (const Breakdown& breakdown : gemm::breakdowns(*side.session)) {
+        if (breakdown.device == side.device && breakdown.unmeasured() == 0) {
+            std::map<Params, std::uint64_t> calls;
+            for (const BreakdownRow& row : breakdown.rows) {
+                calls[row.product.params] += row.product.calls;
+            }
+            lists.emplace(std::move(calls), breakdown);
+        }
+    }
+    return lists;
+}
+
 } // namespace
 
 Chart list_chart(const std::vector<Layer>& layers) {
@@ -276,6 +291,19 @@ std::vector<std::string> list_summaries(const Session& session) {
         paragraphs.push_back(gemm::summary_of(session, breakdown));
     }
     return paragraphs;
+}
+
+std::string list_totals(const Side& baseline, const Side& other) {
+    const auto earlier = whole_lists(baseline);
+    std::string text;
+    for (const auto& [calls, list] : whole_lists(other)) {
+        if (const auto same = earlier.find(calls); same != earlier.end()) {
+            text += fmt::format(" The list of products{} takes {} against {}.",
+                                list.variant.empty() ? "" : " with " + list.variant,
+                                time_text(list.total_s()), time_text(same->second.total_s()));
+        }
+    }
+    return text;
 }
 
 const View& gemm_view(ViewKind kind) {

@@ -2,6 +2,7 @@
 
 #include "core/experiments/gemm/breakdown.hpp"
 #include "core/views/chart.hpp"
+#include "core/views/sides.hpp"
 #include "core/views/table.hpp"
 
 // The user's list of matrix products, and the number types' errors. Where a table holds several breakdowns,
@@ -19,6 +20,9 @@ Table savings_table(const Session& session, std::span<const gemm::Breakdown> bre
 
 /// Where the time of each of the session's breakdowns goes, and what would change it; one paragraph each.
 std::vector<std::string> list_summaries(const Session& session);
+
+/// For each list that both sides measured whole, a sentence with the two totals, which starts with a space.
+std::string list_totals(const Side& baseline, const Side& other);
 
 /// The product test's view of that kind.
 const View& gemm_view(ViewKind kind);

@@ -4,6 +4,7 @@
 #include "core/reports/anonymous.hpp"
 #include "core/storage/session_file.hpp"
 #include "core/storage/summary.hpp"
+#include "core/views/comparison_text.hpp"
 #include "core/views/product_list.hpp"
 #include "tests/support/sessions.hpp"
 
@@ -71,6 +72,21 @@ TEST(ListViews, WeighEachProductByItsCallsAndNameItsLimit) {
     EXPECT_EQ(chart.x.ticks.at(0), "prefill (4095×2048×4096)");
     EXPECT_NEAR(chart.series.at(0).points.at(0).y, 600e-6, 1e-12);
     EXPECT_EQ(chart.series.at(0).points.at(0).label, "60.0%: 2 × 300 µs, its kernel, then arithmetic");
+}
+
+TEST(ListViews, AComparisonGivesTheTotalsOnlyOfOneListMeasuredWholeOnBothSides) {
+    const auto against_baseline = [](const Session& other) {
+        const Session baseline = session_of("8x8x8 calls=10, 16x16x16", {10e-6, 300e-6});
+        return sentences(compare(sides_of(
+                             {{std::make_shared<Session>(baseline)}, {std::make_shared<Session>(other)}})))
+            .at(0);
+    };
+    Session same = session_of("16x16x16 name=head, 8x8x8 calls=10", {150e-6, 5e-6});
+    EXPECT_THAT(against_baseline(same), HasSubstr("The list of products takes 200 µs against 400 µs."));
+    EXPECT_THAT(against_baseline(session_of("8x8x8 calls=9, 16x16x16", {5e-6, 150e-6})),
+                Not(HasSubstr("The list")));
+    same.results.pop_back();
+    EXPECT_THAT(against_baseline(same), Not(HasSubstr("The list")));
 }
 
 TEST(ListViews, ACacheOfUnknownSizeIsNotTakenToHoldAProduct) {
