@@ -15,6 +15,7 @@ namespace {
 constexpr u32 word_bytes = sizeof(u32);
 // Sees nearly every key of a table that fits on chip.
 constexpr u32 most_sample_rows = 32768;
+static_assert(most_sample_rows < 1U << 16, "sample.cl multiplies two numbers below this in 32 bits");
 // With less to do than this, a block spends its time on clearing and merging its table.
 constexpr u32 least_block_rows = 4096;
 

@@ -33,8 +33,10 @@ STEP(sample) {
     clear_on_chip(chip, 2 * slots + 3);
     BARRIER;
     const u32 stretch = job->sizes.rows / job->sizes.sample_rows;
+    const u32 left_over = job->sizes.rows - stretch * job->sizes.sample_rows;
     for (u32 i = block.index * THREADS + THREAD; i < job->sizes.sample_rows; i += block.count * THREADS) {
-        const u32 first = (u32)((u64)i * job->sizes.rows / job->sizes.sample_rows);
+        // i × rows / sample_rows, without a slow division of 64 bits: a sample has under 2^16 rows.
+        const u32 first = i * stretch + i * left_over / job->sizes.sample_rows;
         const u32 hash = hash_of(job->keys[first + mul_hi(hash_of(i + 1), stretch)]);
         const u32 slot = find_on_chip(chip, slots, 8, hash, true);
         if (slot != NO_SLOT) {
