@@ -58,12 +58,13 @@ DEVICE GLOBAL u32* second_starts(const struct Job* job) {
     return job->bounds + at_second_cursors + (1U << job->sizes.most_bits);
 }
 
-/// Every thread comes to the same choice, and clears its part of what this needs.
-STEP(choose) {
+/// Makes the choice from the sample, if there is one, and writes it into the state. One thread calls this.
+/// Gives the number of fine counts that must then be cleared.
+DEVICE u32 record_choice(const struct Job* job) {
+    const bool sampled = job->sizes.sample_rows > 0;
     u64 groups = job->sizes.output_groups;
-    u64 table_slots = job->sizes.table_slots;
-    bool partitioned = false;
-    if (job->sizes.sample_rows > 0) {
+    u64 stretches = 0;
+    if (sampled) {
         const u64 seen = job->state[at_seen_once];
         const u64 once = seen - job->state[at_seen_twice];
         const u64 twice = job->state[at_seen_twice] - job->state[at_seen_thrice];
@@ -72,29 +73,41 @@ STEP(choose) {
         const bool long_tail = once > 2 * twice;
         const u64 missed = once * once / (2 * twice + 2) * (long_tail ? 3 : 2) / 2;
         groups = job->sizes.sample_rows == job->sizes.rows ? seen : seen + missed;
-        partitioned = job->sizes.always_partition || !shared_plan(job, groups).fits;
-        const u64 stretches = long_tail ? once + 1 : min(once + 1, (u64)8);
+        stretches = long_tail ? once + 1 : min(once + 1, (u64)8);
+    }
+    const struct SharedPlan plan = shared_plan(job, groups);
+    const bool partitioned = sampled && (job->sizes.always_partition || !plan.fits);
+    u64 table_slots = job->sizes.table_slots;
+    if (sampled) {
         const u64 wanted = partitioned
                                ? 2 * hot_slots
                                : 2 * (groups + stretches * (job->sizes.rows / job->sizes.sample_rows)) + 64;
         table_slots = wanted < table_slots ? wanted : table_slots;
     }
-    // After a sample, the table may be far larger than its content, so write_dense clears what was used.
-    clear_in_memory(block, job->table, job->sizes.sample_rows > 0 ? 0 : table_slots * group_words);
     // Fine counts take long to merge, so they are for inputs that look like two passes.
     const u32 fine_bits = partitioned && groups > job->sizes.chip_words * 32 ? job->sizes.fine_bits : 0;
-    clear_in_memory(block, second_starts(job), 1U << fine_bits);
-    if (block.index == 0 && THREAD == 0) {
-        job->state[at_fine_bits] = fine_bits;
-        job->state[at_estimate] = (u32)groups;
-        job->state[at_partitioned] = partitioned;
-        job->state[at_hot_count] = partitioned ? job->state[at_seen_hot] : 0;
-        job->state[at_table_slots] = (u32)table_slots;
-        const struct SharedPlan plan = shared_plan(job, groups);
-        job->state[at_replicas] = partitioned ? 1 : plan.replicas;
-        job->state[at_shared_bits] = partitioned ? 0 : plan.bits;
-        job->state[at_arranged] = !partitioned && plan.arranged;
+    job->state[at_fine_bits] = fine_bits;
+    job->state[at_estimate] = (u32)groups;
+    job->state[at_partitioned] = partitioned;
+    job->state[at_hot_count] = partitioned ? job->state[at_seen_hot] : 0;
+    job->state[at_table_slots] = (u32)table_slots;
+    job->state[at_replicas] = partitioned ? 1 : plan.replicas;
+    job->state[at_shared_bits] = partitioned ? 0 : plan.bits;
+    job->state[at_arranged] = !partitioned && plan.arranged;
+    return 1U << fine_bits;
+}
+
+/// One thread chooses, since the divisions of a thousand would queue for half a microsecond.
+STEP(choose) {
+    // After a sample, the table may be far larger than its content, so write_dense clears what was used.
+    clear_in_memory(block, job->table,
+                    job->sizes.sample_rows > 0 ? 0 : (u64)job->sizes.table_slots * group_words);
+    if (THREAD == 0) {
+        chip[0] = block.index == 0 ? record_choice(job) : 0;
     }
+    BARRIER;
+    const struct Block alone = {0, 1};
+    clear_in_memory(alone, second_starts(job), chip[0]);
 }
 
 /// The keys that partitioning leaves to `aggregate_shared`, since each would swamp its partition.

@@ -130,7 +130,7 @@ Pipeline::Pipeline(const AggregationSpec& spec, const Shape& shape)
     if (takes_sample(strategy_)) {
         steps_.push_back({"sample", sample_blocks, wide, counter_bytes});
     }
-    steps_.push_back({"choose", table_blocks, wide});
+    steps_.push_back({"choose", table_blocks, wide, word_bytes});
     if (chained) {
         steps_.push_back({strategy_ == Strategy::unfenced ? "aggregate_unfenced" : "aggregate_locked",
                           over_rows(wide), narrow, table_bytes});

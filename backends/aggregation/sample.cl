@@ -53,6 +53,8 @@ STEP(sample) {
     }
     BARRIER;
     for (u32 times = THREAD; times < 3; times += THREADS) {
-        atomic_add(job->state + at_seen_once + times, seen[times]);
+        if (seen[times] > 0) {
+            atomic_add(job->state + at_seen_once + times, seen[times]);
+        }
     }
 }
