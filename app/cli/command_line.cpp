@@ -42,6 +42,20 @@ std::string usage_error(const CLI::App& app, const CLI::ParseError& error) {
     return fmt::format("{}; gpuwb {} takes {}", error.what(), command.get_name(), join(choices));
 }
 
+/// For an option whose absence differs from empty text.
+void add_text_option(CLI::App& command, const char* name, std::optional<std::string>& value, const char* type,
+                     const char* help) {
+    command.add_option_function<std::string>(
+               name, [&value](const std::string& text) { value = text; }, help)
+        ->type_name(type);
+}
+
+/// For an option that may be repeated, or given several values with commas between them.
+void add_list_option(CLI::App& command, const char* name, std::vector<std::string>& values, const char* type,
+                     const std::string& help) {
+    command.add_option(name, values, help)->type_name(type)->delimiter(',')->allow_extra_args(false);
+}
+
 /// For the commands that can work on another machine.
 void add_remote_options(CLI::App& command, Options& options) {
     command
@@ -69,12 +83,8 @@ void add_waiting_options(CLI::App& command, Options& options) {
 }
 
 void add_device_option(CLI::App& command, Request& request, const std::string& usual) {
-    command
-        .add_option("-d,--device", request.devices,
-                    "A device such as cuda:0; may be repeated (default: " + usual + ")")
-        ->type_name("DEVICE")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_list_option(command, "-d,--device", request.devices, "DEVICE",
+                    "A device such as cuda:0; may be repeated (default: " + usual + ")");
 }
 
 void add_fleet_options(CLI::App& command, Options& options, FleetOptions& fleet) {
@@ -107,10 +117,8 @@ void add_fleet_options(CLI::App& command, Options& options, FleetOptions& fleet)
         .add_option("--time-limit", fleet.time_limit,
                     "For a machine to start, and then again for its check (default: 120)")
         ->type_name("SECONDS");
-    command.add_option("-d,--device", fleet.devices, "Check only this device of each machine")
-        ->type_name("DEVICE")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_list_option(command, "-d,--device", fleet.devices, "DEVICE",
+                    "Check only this device of each machine");
     command
         .add_option("-o,--output", options.output,
                     "Save the sessions in this folder, as well as in your history")
@@ -118,17 +126,10 @@ void add_fleet_options(CLI::App& command, Options& options, FleetOptions& fleet)
 }
 
 void add_run_options(CLI::App& command, Request& request, RunOptions& typed) {
-    const auto add_text = [&](const char* name, std::optional<std::string>& value, const char* type,
-                              const char* help) {
-        command
-            .add_option_function<std::string>(
-                name, [&value](const std::string& text) { value = text; }, help)
-            ->type_name(type);
-    };
     command.add_option("TEST", request.tests,
                        "Tests to run (default: all but power, interference, soak and peer)");
     add_device_option(command, request, "all");
-    add_text("--preset", typed.preset, "PRESET", "quick (default), standard or thorough");
+    add_text_option(command, "--preset", typed.preset, "PRESET", "quick (default), standard or thorough");
     command.add_option("--set", request.settings, "A parameter's values; TEST.NAME limits it to one test")
         ->type_name("NAME=V[,V...]")
         ->allow_extra_args(false);
@@ -138,10 +139,11 @@ void add_run_options(CLI::App& command, Request& request, RunOptions& typed) {
                     "calls, batch, type, layout")
         ->type_name("FILE")
         ->allow_extra_args(false);
-    add_text("--setup", typed.setup, "FILE",
-             "Run a saved set-up, or the matrix products of a trace; what is typed beside it comes first");
-    add_text("--save-setup", typed.save_setup, "FILE",
-             "Save the tests, the preset and the parameters in this file, and measure nothing");
+    add_text_option(
+        command, "--setup", typed.setup, "FILE",
+        "Run a saved set-up, or the matrix products of a trace; what is typed beside it comes first");
+    add_text_option(command, "--save-setup", typed.save_setup, "FILE",
+                    "Save the tests, the preset and the parameters in this file, and measure nothing");
     command.add_flag("--no-sensors", request.sensors_off,
                      "Read no sensor and run no probe; nothing is then checked");
 }
@@ -153,13 +155,9 @@ void add_description_options(CLI::App& command, Options& options) {
 
 void add_selection_options(CLI::App& command, Selection& selection) {
     command.add_option("FILE", selection.files, "Sessions; the first is the baseline")->required();
-    command
-        .add_option(
-            "-d,--device", selection.devices,
-            "Compare only this device; may be repeated. Within one session, the first is the baseline")
-        ->type_name("DEVICE")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_list_option(
+        command, "-d,--device", selection.devices, "DEVICE",
+        "Compare only this device; may be repeated. Within one session, the first is the baseline");
 }
 
 void add_compare_options(CLI::App& command, CompareFlags& flags) {
@@ -169,15 +167,9 @@ void add_compare_options(CLI::App& command, CompareFlags& flags) {
         "cannot rule that out");
     command.add_flag("--fail-on-warning", flags.fail_on_warning,
                      "Exit with 1 if a later session has a warning");
-    command
-        .add_option_function<std::string>(
-            "--threshold", [&](const std::string& text) { flags.threshold = text; },
-            "A point regresses only if it takes at least this much longer (default: 5)")
-        ->type_name("PERCENT");
-    command.add_option("--test", flags.tests, "Compare only this test; may be repeated")
-        ->type_name("TEST")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    add_text_option(command, "--threshold", flags.threshold, "PERCENT",
+                    "A point regresses only if it takes at least this much longer (default: 5)");
+    add_list_option(command, "--test", flags.tests, "TEST", "Compare only this test; may be repeated");
 }
 
 void add_export_options(CLI::App& command, ExportOptions& options) {
@@ -190,16 +182,8 @@ void add_export_options(CLI::App& command, ExportOptions& options) {
     command.add_flag("--compare", options.compare, "Compare the devices of one session");
     command.add_flag("--anonymous", options.anonymous,
                      "Leave out names and all free text: the title, notes, commands and error messages");
-    command
-        .add_option_function<std::string>(
-            "--title", [&](const std::string& text) { options.title = text; },
-            "In place of the session's title")
-        ->type_name("TEXT");
-    command
-        .add_option_function<std::string>(
-            "--notes", [&](const std::string& text) { options.notes = text; },
-            "In place of the session's notes")
-        ->type_name("TEXT");
+    add_text_option(command, "--title", options.title, "TEXT", "In place of the session's title");
+    add_text_option(command, "--notes", options.notes, "TEXT", "In place of the session's notes");
 }
 
 /// `words` start with the two dashes.
@@ -294,11 +278,9 @@ std::optional<CommandLine> read_command_line(int argc, char** argv) {
     add_command("history", "List the runs that are kept, and recover any that was cut short");
 
     for (CLI::App* command : {check_command, run_command, trace_command, watch_command, rerun_command}) {
-        command
-            ->add_option_function<std::string>(
-                "-o,--output", [&](const std::string& path) { options.output = path; },
-                "Save the session here, as well as in your history; .html, .pdf, .md or .csv gives a report")
-            ->type_name("FILE");
+        add_text_option(
+            *command, "-o,--output", options.output, "FILE",
+            "Save the session here, as well as in your history; .html, .pdf, .md or .csv gives a report");
     }
     for (CLI::App* command : {check_command, run_command, trace_command, watch_command}) {
         add_description_options(*command, options);
@@ -314,11 +296,8 @@ std::optional<CommandLine> read_command_line(int argc, char** argv) {
     }
     CLI::App* bug_report_command = app.add_subcommand(
         "bug-report", "Write an anonymous archive of the sensor files, the devices and a check");
-    bug_report_command
-        ->add_option_function<std::string>(
-            "-o,--output", [&](const std::string& path) { options.output = path; },
-            "The tar archive to write (default: gpuwb-bug-report.tar)")
-        ->type_name("FILE");
+    add_text_option(*bug_report_command, "-o,--output", options.output, "FILE",
+                    "The tar archive to write (default: gpuwb-bug-report.tar)");
     add_device_option(*bug_report_command, request, "each GPU");
     add_waiting_options(*bug_report_command, options);
     app.add_subcommand("worker", "Do a job from standard input; run and the window start this");

@@ -97,7 +97,7 @@ DEVICE u32 record_choice(const struct Job* job) {
     return 1U << fine_bits;
 }
 
-/// One thread chooses, since the divisions of a thousand would queue for half a microsecond.
+/// One thread chooses, since the same divisions in every thread would take half a microsecond longer.
 STEP(choose) {
     // After a sample, the table may be far larger than its content, so write_dense clears what was used.
     clear_in_memory(block, job->table,

@@ -45,8 +45,9 @@ bool names_a_total(std::string cell) {
     std::erase(cell, '*');
     const std::vector<std::string> words = split(lowercase(cell.substr(0, cell.find(':'))), ' ');
     const auto says_total = [](const std::string& word) {
-        return std::ranges::count(
-                   split("total totals subtotal gesamt gesamtergebnis summe zwischensumme", ' '), word) > 0;
+        constexpr auto totals = std::to_array<std::string_view>(
+            {"total", "totals", "subtotal", "gesamt", "gesamtergebnis", "summe", "zwischensumme"});
+        return std::ranges::count(totals, word) > 0;
     };
     return says_total(words.front()) || says_total(words.back()) || words == std::vector<std::string>{"sum"};
 }
